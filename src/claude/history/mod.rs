@@ -1,0 +1,1 @@
+//! Conversations as Claude Code stores them: transcripts, subagents and tasks.

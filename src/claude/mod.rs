@@ -1,0 +1,15 @@
+//! What Claude Code emits and stores.
+
+#[cfg(feature = "sessions")]
+pub mod history;
+
+use std::env;
+use std::path::PathBuf;
+
+/// The folder in which Claude Code keeps settings, transcripts and status files.
+pub fn config_dir() -> PathBuf {
+    match env::var_os("CLAUDE_CONFIG_DIR") {
+        Some(dir) if !dir.is_empty() => dir.into(),
+        _ => env::home_dir().unwrap_or_default().join(".claude"),
+    }
+}
