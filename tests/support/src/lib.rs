@@ -1,1 +1,17 @@
-//! What the tests share.
+//! What the tests share: a scratch home, private tmux servers and terminals that show what is drawn.
+//!
+//! Everything here panics on failure, saying what it last saw. `docs/testing.md` has examples.
+
+mod client;
+mod home;
+mod pane;
+mod server;
+pub mod tools;
+mod wait;
+
+pub use client::{Client, Terminal};
+pub use home::{Home, stdout_of};
+pub use pane::Pane;
+pub use server::Server;
+pub use tools::{Tmux, claude_sessions, claude_status, on_every_tmux, repo};
+pub use wait::{PATIENCE, stays, wait_for, wait_for_eq, wait_for_some, wait_within};

@@ -1,0 +1,50 @@
+//! The test harness itself: other tests are only as good as what it shows them.
+
+use support::{Client, Home, Server, Terminal, on_every_tmux, stdout_of, wait_for, wait_for_eq};
+
+#[test]
+fn a_client_shows_what_is_drawn_and_takes_keys() {
+    on_every_tmux(|home| {
+        let server = Server::with_config(home, "set -g status-right '#[fg=red]✅'");
+        assert_eq!(server.expand("%0", "#{version}")[..3], home.tmux().version[..3]);
+        for pane in [server.pane("main:"), server.new_session("other")] {
+            assert_eq!(pane.expand("#{window_width}x#{window_height} #{window-size}"), "120x50 latest");
+        }
+        let work = server.new_window("work");
+        let client = server.attach_to("main", Terminal::sized(60, 10));
+        let plain = server.attach_to("main", Terminal { locale: Some("C"), ..Terminal::sized(60, 10) });
+
+        assert!(client.wait_for_status("1:work").ends_with('✅'));
+        assert!(client.styled_status_line().contains("\x1b[31m"));
+        assert!(plain.wait_for_status("1:work").ends_with("__"));
+
+        client.keys(&["C-b", "n"]);
+        client.wait_for_status("1:work*");
+        client.enter("echo pane $TMUX_PANE;");
+        work.wait_for_text("pane %2");
+        assert_eq!(client.wait_for_text("pane %2").lines().count(), 10);
+        assert_eq!(stdout_of(work.command("tmux").args(["display-message", "-p", "#W"])), "work");
+    });
+}
+
+#[test]
+fn a_plain_terminal_is_outside_tmux() {
+    let terminal = Client::shell(&Home::new(), Terminal::default());
+    terminal.enter("echo \"[$TMUX$TMUX_PANE$CARGO]\"; command -v claude-status");
+    terminal.wait_for_text(&format!("[]\n{}", support::claude_status().display()));
+}
+
+#[test]
+fn nothing_outlives_a_home() {
+    let home = Home::new();
+    let root = home.root().to_owned();
+    let stray = stdout_of(home.command("sh").args(["-c", "sleep 600 >/dev/null 2>&1 & echo $!"]));
+    let server = Server::start(&home).pid().to_string();
+    drop(home);
+
+    wait_for_eq("the home's presence", || root.exists(), false);
+    for pid in [stray, server] {
+        let state = || std::process::Command::new("ps").args(["-o", "stat=", "-p", &pid]).output().unwrap();
+        wait_for("the process to end", state, |ps| matches!(ps.stdout.first(), None | Some(b'Z')));
+    }
+}
