@@ -1,0 +1,88 @@
+//! Where transcripts are: `projects/<name>/<session id>.jsonl`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+const LONGEST_NAME: usize = 200;
+
+pub fn projects_dir() -> PathBuf {
+    crate::claude::config_dir().join("projects")
+}
+
+/// The folder for conversations started in `cwd`. Projects can share one: `a-b` and `a/b` do.
+pub fn project_dir(cwd: &Path) -> PathBuf {
+    let resolved = cwd.canonicalize().or_else(|_| std::path::absolute(cwd));
+    projects_dir().join(project_name(resolved.as_deref().unwrap_or(cwd)))
+}
+
+/// Claude Code's folder name for an absolute path whose links are already resolved.
+pub fn project_name(cwd: &Path) -> String {
+    let units: Vec<u16> = cwd.to_string_lossy().encode_utf16().collect();
+    let letter =
+        |unit: &u16| u8::try_from(*unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    let name: String = units.iter().take(LONGEST_NAME).map(letter).collect();
+    if units.len() <= LONGEST_NAME {
+        return name;
+    }
+    let hash = units.iter().fold(0i32, |hash, &unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+    format!("{name}-{}", base36(hash.unsigned_abs()))
+}
+
+fn base36(number: u32) -> String {
+    let mut digits = if number < 36 { String::new() } else { base36(number / 36) };
+    digits.extend(char::from_digit(number % 36, 36));
+    digits
+}
+
+pub fn project_dirs() -> Vec<PathBuf> {
+    entries(&projects_dir()).filter(|path| path.is_dir()).collect()
+}
+
+/// The conversations in one project folder, in no particular order.
+pub fn transcripts_in(project_dir: &Path) -> Vec<PathBuf> {
+    entries(project_dir).filter(|path| is_jsonl(path) && !is_subagent(path)).collect()
+}
+
+pub fn all_transcripts() -> Vec<PathBuf> {
+    project_dirs().iter().flat_map(|dir| transcripts_in(dir)).collect()
+}
+
+pub fn session_id(transcript: &Path) -> String {
+    transcript.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn subagent_dir(transcript: &Path) -> PathBuf {
+    transcript.with_extension("").join("subagents")
+}
+
+pub fn subagent_transcripts(transcript: &Path) -> Vec<PathBuf> {
+    entries(&subagent_dir(transcript)).filter(|path| is_jsonl(path) && is_subagent(path)).collect()
+}
+
+/// The transcript whose session id starts with `prefix`. Several are an error that lists them.
+pub fn find(prefix: &str) -> Result<Option<PathBuf>> {
+    let mut found = all_transcripts();
+    found.retain(|path| session_id(path).starts_with(prefix));
+    let mut ids: Vec<String> = found.iter().map(|path| session_id(path)).collect();
+    ids.sort();
+    ids.dedup();
+    if ids.len() > 1 {
+        bail!("{prefix:?} starts {} session ids; give more of one:\n  {}", ids.len(), ids.join("\n  "));
+    }
+    // A project that was moved can leave the same conversation in two folders.
+    Ok(found.into_iter().max_by_key(|path| fs::metadata(path).and_then(|file| file.modified()).ok()))
+}
+
+pub(super) fn entries(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+fn is_jsonl(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "jsonl")
+}
+
+fn is_subagent(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"))
+}
