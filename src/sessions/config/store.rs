@@ -1,0 +1,108 @@
+//! A JSON file that carries a version, is replaced atomically and survives two writers.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Write};
+use std::marker::PhantomData;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// `T` is a struct. Its fields are stored beside a `version` key, so it must not deny unknown ones.
+pub struct Store<T> {
+    path: PathBuf,
+    version: u32,
+    value: PhantomData<fn() -> T>,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    version: u32,
+}
+
+#[derive(Serialize)]
+struct Versioned<'a, T> {
+    version: u32,
+    #[serde(flatten)]
+    value: &'a T,
+}
+
+impl<T: Serialize + DeserializeOwned + Default> Store<T> {
+    pub fn new(path: impl Into<PathBuf>, version: u32) -> Self {
+        Store { path: path.into(), version, value: PhantomData }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The default if there is no file. One that is damaged or of another version is an error.
+    pub fn load(&self) -> Result<T> {
+        let name = self.path.display();
+        let bytes = match fs::read(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(T::default()),
+            bytes => bytes.with_context(|| format!("cannot read {name}"))?,
+        };
+        let damaged = || format!("{name} is damaged; repair or remove it");
+        let Header { version } = serde_json::from_slice(&bytes).with_context(damaged)?;
+        ensure!(
+            version == self.version,
+            "{name} has version {version}, not {}; upgrade, or remove it",
+            self.version
+        );
+        serde_json::from_slice(&bytes).with_context(damaged)
+    }
+
+    /// Loads, changes and saves under a lock, so that no other writer's change is lost.
+    pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> Result<R> {
+        let _lock = self.lock().with_context(|| format!("cannot lock {}", self.path.display()))?;
+        let mut value = self.load()?;
+        let before = self.encode(&value)?;
+        let result = change(&mut value);
+        let after = self.encode(&value)?;
+        if after != before {
+            self.replace(&after, true)?;
+        }
+        Ok(result)
+    }
+
+    /// Replaces the file with no lock and no wait for the disk: for caches, where any writer may win.
+    pub fn overwrite(&self, value: &T) -> Result<()> {
+        self.replace(&self.encode(value)?, false)
+    }
+
+    fn encode(&self, value: &T) -> Result<Vec<u8>> {
+        let mut bytes = serde_json::to_vec(&Versioned { version: self.version, value })?;
+        bytes.push(b'\n');
+        Ok(bytes)
+    }
+
+    fn lock(&self) -> io::Result<File> {
+        self.create_dir()?;
+        let mut name = self.path.clone().into_os_string();
+        name.push(".lock");
+        let file = File::options().append(true).create(true).open(name)?;
+        file.lock()?;
+        Ok(file)
+    }
+
+    fn replace(&self, bytes: &[u8], durable: bool) -> Result<()> {
+        let write = || {
+            let mut file = tempfile::NamedTempFile::new_in(self.create_dir()?)?;
+            file.write_all(bytes)?;
+            if durable {
+                file.as_file().sync_all()?;
+            }
+            io::Result::Ok(file.persist(&self.path)?)
+        };
+        write().map(drop).with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
+    fn create_dir(&self) -> io::Result<&Path> {
+        let dir = self.path.parent().unwrap_or(Path::new("."));
+        DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
+        Ok(dir)
+    }
+}
