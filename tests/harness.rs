@@ -1,6 +1,8 @@
 //! The test harness itself: other tests are only as good as what it shows them.
 
-use support::{Client, Home, Server, Terminal, on_every_tmux, stdout_of, wait_for, wait_for_eq};
+use support::{
+    Claude, Client, Home, Reply, Server, Terminal, on_every_tmux, stdout_of, wait_for, wait_for_eq,
+};
 
 #[test]
 fn a_client_shows_what_is_drawn_and_takes_keys() {
@@ -47,4 +49,42 @@ fn nothing_outlives_a_home() {
         let state = || std::process::Command::new("ps").args(["-o", "stat=", "-p", &pid]).output().unwrap();
         wait_for("the process to end", state, |ps| matches!(ps.stdout.first(), None | Some(b'Z')));
     }
+}
+
+#[test]
+fn sessions_side_by_side_get_their_own_answers() {
+    let home = Home::new();
+    let claude = Claude::answering(&home, |request| {
+        let prompt = request.texts().into_iter().find(|text| text.starts_with("errand")).unwrap_or_default();
+        Reply::text("Working.").hold("answer").then(&prompt.to_uppercase())
+    });
+    let server = Server::start(&home);
+    let panes = [server.new_window("one"), server.new_window("two")];
+    for (number, pane) in panes.iter().enumerate() {
+        claude.start(pane, "");
+        pane.submit(&format!("errand {number}"));
+        assert!(!pane.wait_for_text("Working.").contains("ERRAND"));
+    }
+
+    claude.release("answer");
+    for (number, pane) in panes.iter().enumerate() {
+        pane.wait_for_text(&format!("ERRAND {number}"));
+    }
+    assert_eq!(claude.requests().len(), 2);
+}
+
+#[test]
+fn a_script_drives_tools_on_an_older_version() {
+    let home = Home::new();
+    let replies =
+        [Reply::on("deploy").bash("toolu_go", "risky-job go"), Reply::on("job go ended").say("Deployed.")];
+    let claude = Claude::scripted(&home, replies).with_version("2.1.150");
+    let pane = Server::start(&home).pane("main:");
+    claude.start(&pane, "");
+    pane.wait_for_text("v2.1.150");
+    pane.submit("deploy");
+    pane.wait_for_text("Do you want to");
+    claude.release("go");
+    pane.keys(&["Enter"]);
+    pane.wait_for_text("Deployed.");
 }

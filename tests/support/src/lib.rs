@@ -1,7 +1,10 @@
-//! What the tests share: a scratch home, private tmux servers and terminals that show what is drawn.
+//! What the tests share: a scratch home, private tmux servers, terminals that show what is drawn,
+//! and the real Claude Code against a scripted API.
 //!
 //! Everything here panics on failure, saying what it last saw. `docs/testing.md` has examples.
 
+mod api;
+mod claude;
 mod client;
 mod home;
 mod pane;
@@ -9,6 +12,8 @@ mod server;
 pub mod tools;
 mod wait;
 
+pub use api::{Reply, Request};
+pub use claude::Claude;
 pub use client::{Client, Terminal};
 pub use home::{Home, stdout_of};
 pub use pane::Pane;

@@ -80,6 +80,17 @@ impl Pane {
         self.type_text(&format!("{line}\r"));
     }
 
+    /// Types a short line for Claude Code, and Enter once it shows: an Enter that comes with it counts as pasted.
+    #[track_caller]
+    pub fn submit(&self, line: &str) {
+        let unwrapped = |text: &str| text.split_whitespace().collect::<String>();
+        let copies = |screen: &String| unwrapped(screen).matches(&unwrapped(line)).count();
+        let before = copies(&self.screen());
+        self.type_text(line);
+        wait_for(&format!("{line:?} to be typed"), || self.screen(), |screen| copies(screen) > before);
+        self.keys(&["Enter"]);
+    }
+
     /// The visible text, without the empty lines at its end. No-break spaces read as spaces.
     #[track_caller]
     pub fn screen(&self) -> String {

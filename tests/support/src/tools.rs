@@ -26,6 +26,13 @@ pub fn claude_sessions() -> PathBuf {
     binaries().join("claude-sessions")
 }
 
+/// Claude Code at a version; by default the one in `CLAUDE_STATUS_TEST_CLAUDE`, or else the pinned one.
+pub fn claude(version: Option<&str>) -> PathBuf {
+    let chosen = env::var("CLAUDE_STATUS_TEST_CLAUDE").ok().filter(|version| !version.is_empty());
+    let name = format!("claude-{}", version.or(chosen.as_deref()).unwrap_or("pinned"));
+    installed(&name).unwrap_or_else(|| panic!("{name} is missing: run scripts/test-tools")).join("bin/claude")
+}
+
 /// The folder of the real TPM. `None` means that the test is skipped.
 pub fn tpm() -> Option<PathBuf> {
     optional("tpm")
