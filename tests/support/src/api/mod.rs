@@ -12,6 +12,8 @@ use std::thread;
 use serde_json::{Value, json};
 use tiny_http::{Header, Response};
 
+use crate::wait_for;
+
 pub use reply::Reply;
 pub use request::Request;
 
@@ -87,7 +89,12 @@ impl Model {
             Reply::text(r#"{"title": "Demo task"}"#)
         };
         match reply.error {
-            Some(status) => respond(exchange, status, &wire::error(status)),
+            Some(status) => {
+                if let Some(gate) = &reply.hold {
+                    wait_for("the gate of an error", || self.gates.join(gate).exists(), |open| *open);
+                }
+                respond(exchange, status, &wire::error(status))
+            }
             None if request.body["stream"] == true => {
                 wire::stream(&mut exchange.into_writer(), &request, &reply, &self.gates)
             }

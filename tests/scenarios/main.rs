@@ -1,0 +1,98 @@
+//! The badge, on the real Claude Code: one test for each file in `scripts/`. docs/testing.md has the format.
+
+mod badge;
+mod play;
+mod scenario;
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use support::{Claude, Home, repo, stdout_of};
+
+/// A module with one test for each name, played on that version of Claude Code.
+macro_rules! scenarios {
+    ($module:ident on $version:expr, { $($(#[$attribute:meta])? $name:ident)* }) => {
+        mod $module {
+            pub const NAMES: &[&str] = &[$(stringify!($name)),*];
+            $(
+                #[test]
+                $(#[$attribute])?
+                fn $name() {
+                    crate::play::check(stringify!($name), $version);
+                }
+            )*
+        }
+    };
+}
+
+scenarios! {
+    current on None, {
+        agent_and_blocked_stop agent_and_interrupt agent_and_plan agent_and_queued_prompt agent_background
+        agent_background_killed agent_error agent_foreground agent_permission_after_stop
+        agent_permission_escape agent_permission_parallel
+        agents_view
+        auto_mode
+        background_monitor background_shell background_shell_ctrl_b background_shell_interrupt
+        background_shell_killed
+        detached_session
+        error_400 error_401 error_429 error_529 error_retry_recovers error_with_queued_prompt
+        error_with_shell
+        interrupt_before_output interrupt_stream_ctrl_c interrupt_stream_esc interrupt_tool_ctrl_c
+        interrupt_tool_esc interrupt_with_queued_prompt
+        local_bash_mode local_commands local_dialog_mid_turn
+        loop_cron loop_cron_and_interrupt loop_cron_and_shell loop_cron_invalid loop_wakeup
+        loop_wakeup_escape
+        mcp_elicitation
+        nested_print nested_print_killed
+        other_hook_blocks_prompt other_hook_blocks_stop other_hook_ends_turn
+        permission_allow permission_allow_fast permission_by_other_hook permission_deny
+        permission_deny_feedback permission_escape permission_twice
+        plan_approved plan_feedback plan_rejected
+        question_answered question_dismissed
+        session_clear session_clear_with_shell session_compact_auto session_compact_manual
+        session_exit_mid_turn session_killed session_killed_then_restarted session_resume
+        session_suspended session_terminated
+        shell_print
+        turn_plain turn_queued_prompt turn_tools
+
+        // A minute or more each: `scripts/test --slow` runs them.
+        #[ignore = "slow"] interrupt_then_idle
+        #[ignore = "slow"] loop_cron_one_shot
+        #[ignore = "slow"] loop_wakeup_fires
+        #[ignore = "slow"] turn_idle_notification
+    }
+}
+
+macro_rules! core_scenarios {
+    ($module:ident on $version:literal) => {
+        scenarios! {
+            $module on Some($version), {
+                background_shell error_429 interrupt_stream_esc loop_cron
+                permission_allow_fast permission_deny session_killed turn_queued_prompt
+            }
+        }
+    };
+}
+
+core_scenarios!(v2_1_150 on "2.1.150");
+core_scenarios!(v2_1_220 on "2.1.220");
+
+#[test]
+fn every_script_has_a_test() {
+    let scripts: BTreeSet<_> =
+        fs::read_dir(scenario::folder()).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let listed =
+        [current::NAMES, v2_1_150::NAMES, v2_1_220::NAMES].concat().into_iter().map(scenario::path).collect();
+    assert_eq!(scripts.difference(&listed).collect::<Vec<_>>(), [] as [&std::path::PathBuf; 0]);
+}
+
+#[test]
+fn claude_code_accepts_the_plugin_and_the_marketplace() {
+    let home = Home::new();
+    let _claude = Claude::scripted(&home, []);
+    for manifest in ["", ".claude-plugin/plugin.json"] {
+        let verdict =
+            stdout_of(home.command("claude").args(["plugin", "validate"]).arg(repo().join(manifest)));
+        assert!(verdict.contains("Validation passed"), "{verdict}");
+    }
+}

@@ -1,0 +1,106 @@
+//! Plays a scenario as a person would, in a window that the attached client is not looking at.
+
+use std::thread::sleep;
+use std::time::{Duration, UNIX_EPOCH};
+
+use regex::Regex;
+use serde_json::json;
+use support::{Claude, Home, PATIENCE, Pane, Server, repo, stdout_of, wait_for, wait_within};
+
+use crate::badge::Badge;
+use crate::scenario::{Action, Look, Scenario, Step};
+
+const STEADY_SECONDS: f64 = 0.6;
+
+/// Fails at the end, with every checkpoint that was wrong.
+pub fn check(name: &str, version: Option<&str>) {
+    let scenario = Scenario::load(name);
+    println!("{}", scenario.about);
+    let home = Home::new();
+    let claude = set_up(&home, &scenario, version);
+    let server = Server::start(&home);
+    let pane = server.new_window("work");
+    let _client = server.attach();
+    server.load_plugin();
+    let mut badge = Badge::record(&pane);
+
+    let mut faults = Vec::new();
+    for step in &scenario.steps {
+        match step {
+            Step::Act(action) => act(action, &claude, &pane),
+            Step::Look(look) => {
+                wait_for_screen(look, &pane);
+                let Some(expect) = &look.expect else { continue };
+                let steady = Duration::from_secs_f64(look.steady.unwrap_or(STEADY_SECONDS));
+                match badge.check(&expect.split('|').collect::<Vec<_>>(), steady) {
+                    Ok(()) => println!("right: {}", look.name),
+                    Err(fault) => {
+                        println!("wrong: {}, with this on the screen:\n{}", look.name, pane.screen());
+                        faults.push(format!("{}: {fault}", look.name));
+                    }
+                }
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}\nthe badge went: {}", faults.join("\n"), badge.trail().join(" "));
+}
+
+fn set_up(home: &Home, scenario: &Scenario, version: Option<&str>) -> Claude {
+    let mut claude = Claude::scripted(home, scenario.replies.clone()).with_plugin();
+    if let Some(version) = version {
+        claude = claude.with_version(version);
+    }
+    if let Some(settings) = &scenario.settings {
+        claude = claude.with_settings(settings.clone());
+    }
+    if let Some(hooks) = &scenario.other_hooks {
+        home.write("other/.claude-plugin/plugin.json", json!({ "name": "other" }).to_string());
+        home.write("other/hooks/hooks.json", json!({ "hooks": hooks }).to_string());
+        claude = claude.with_plugin_dir(&home.path("other"));
+    }
+    if scenario.mcp {
+        let server = json!({ "command": repo().join("tests/fixtures/mcp-server.sh") });
+        claude = claude.with_state(json!({ "mcpServers": { "demo": server } }));
+    }
+    for (name, value) in &scenario.env {
+        home.set_env(name, value);
+    }
+    claude
+}
+
+fn act(action: &Action, claude: &Claude, pane: &Pane) {
+    match action {
+        Action::Start(args) => claude.start(pane, args),
+        Action::Submit(line) => pane.submit(line),
+        Action::Type(text) => pane.type_text(text),
+        Action::Key(key) => pane.keys(&[key]),
+        Action::Release(gate) => claude.release(gate),
+        Action::Signal(signal) => signal_foreground_job(signal, pane),
+        Action::Asked(text) => {
+            let asked = || claude.requests().iter().any(|request| request.texts().concat().contains(text));
+            wait_for(&format!("a request with {text:?}"), asked, |asked| *asked);
+        }
+        Action::Sleep(seconds) => sleep(Duration::from_secs_f64(*seconds)),
+        Action::Clock(latest) => {
+            let second = || UNIX_EPOCH.elapsed().unwrap().as_secs() % 60;
+            wait_for("the next minute", second, |second| second <= latest);
+        }
+    }
+}
+
+fn signal_foreground_job(signal: &str, pane: &Pane) {
+    let leader = stdout_of(pane.command("ps").args(["-o", "tpgid=", "-p", &pane.expand("#{pane_pid}")]));
+    let leader = nix::unistd::Pid::from_raw(leader.trim().parse::<u32>().unwrap().cast_signed());
+    nix::sys::signal::kill(leader, Some(signal.parse().unwrap())).unwrap();
+}
+
+fn wait_for_screen(look: &Look, pane: &Pane) {
+    let see = Regex::new(&look.see).unwrap();
+    let gone = look.gone.as_deref().map(|pattern| Regex::new(pattern).unwrap());
+    wait_within(
+        look.timeout.map_or(PATIENCE, Duration::from_secs),
+        &format!("a screen with {:?} and without {:?}", look.see, look.gone),
+        || pane.screen(),
+        |screen| see.is_match(screen) && !gone.as_ref().is_some_and(|gone| gone.is_match(screen)),
+    );
+}
