@@ -2,5 +2,11 @@
 
 pub mod claude;
 pub mod exit;
+pub mod pane;
 #[cfg(feature = "sessions")]
 pub mod sessions;
+pub mod state;
+pub mod status;
+pub mod system;
+pub mod text;
+pub mod tmux;

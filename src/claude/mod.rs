@@ -2,6 +2,8 @@
 
 #[cfg(feature = "sessions")]
 pub mod history;
+pub mod hook;
+pub mod status_file;
 
 use std::env;
 use std::path::PathBuf;

@@ -1,0 +1,61 @@
+//! `sessions/<pid>.json`, which Claude Code keeps for each of its live processes. It is no promised interface.
+
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::state::{Activity, Millis, Status};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct StatusFile {
+    pub session_id: Option<String>,
+    pub cwd: Option<PathBuf>,
+    /// `interactive` or `bg`.
+    pub kind: Option<String>,
+    pub name: Option<String>,
+    /// `session:@window.%pane`, on a server that it does not name.
+    pub tmux: Option<String>,
+    pub job_id: Option<String>,
+    pub parked_job_id: Option<String>,
+    status: Option<String>,
+    waiting_for: Option<String>,
+    status_updated_at: Millis,
+}
+
+pub fn path(pid: u32) -> PathBuf {
+    super::config_dir().join(format!("sessions/{pid}.json"))
+}
+
+impl StatusFile {
+    /// `started` is when the process did, in Unix seconds: SIGKILL leaves a file for the next owner of the pid.
+    pub fn read(path: &Path, started: u64) -> Option<Self> {
+        let mut file = File::open(path).ok()?;
+        let metadata = file.metadata().ok().filter(|metadata| metadata.mtime() + 1 >= started as i64)?;
+        // Room to spare, since the file may have grown by now.
+        let mut bytes = vec![0; metadata.len().min(1 << 20) as usize + 512];
+        let length = file.read(&mut bytes).ok()?;
+        Self::parse(&bytes[..length])
+    }
+
+    /// The file is overwritten and then cut to length, so the end of a longer version may trail it.
+    pub fn parse(json: &[u8]) -> Option<Self> {
+        Self::deserialize(&mut serde_json::Deserializer::from_slice(json)).ok()
+    }
+
+    pub fn status(&self) -> Option<Status> {
+        let activity = match (self.status.as_deref()?, self.waiting_for.as_deref()) {
+            _ if self.parked_job_id.is_some() => Activity::Parked,
+            ("busy", _) => Activity::Busy,
+            ("waiting", Some("dialog open")) => Activity::InDialog,
+            ("waiting", _) => Activity::Asking,
+            ("shell", _) => Activity::Shell,
+            ("idle", _) => Activity::Idle,
+            _ => return None,
+        };
+        Some(Status { activity, stamp: self.status_updated_at })
+    }
+}

@@ -1,0 +1,65 @@
+//! `claude-status hook`. Whatever happens it prints nothing and exits 0 within a second:
+//! its output would reach the model, and its failure the conversation.
+
+use std::io;
+use std::time::Duration;
+
+use anyhow::Result;
+use nix::libc;
+use nix::sys::signal::{SigHandler, Signal, signal};
+
+use crate::claude::hook::{Meaning, Payload};
+use crate::pane::{Pane, Sender};
+
+const TIME_LIMIT: Duration = Duration::from_millis(800);
+/// Short enough to leave the watcher a note that tmux did not take a change.
+const TMUX_PATIENCE: Duration = Duration::from_millis(300);
+
+/// False if there was no payload.
+pub fn run() -> bool {
+    leave_quietly_on_timeout_or_panic();
+    let payload = Payload::read(io::stdin().lock());
+    let had_input = !matches!(payload, Ok(None));
+    if let Some(mut pane) = Pane::current() {
+        pane.server = pane.server.with_patience(TMUX_PATIENCE);
+        if let Err(error) =
+            payload.and_then(|payload| payload.map_or(Ok(()), |payload| report(&pane, payload)))
+        {
+            pane.note_error(&error);
+        }
+    }
+    had_input
+}
+
+fn report(pane: &Pane, payload: Payload) -> Result<()> {
+    let Payload { meaning, session_id, cwd, transcript } = payload;
+    match meaning {
+        Meaning::Nothing => Ok(()),
+        Meaning::Exit => pane.leave(Sender::of_hook()),
+        Meaning::Event(event) => pane.update(Sender::of_hook(), |record, now| {
+            // A subagent may work in a folder of its own.
+            if !event.is_subagents() {
+                record.session_id = session_id.or(record.session_id.take());
+                record.cwd = cwd.or(record.cwd.take());
+                record.transcript = transcript.or(record.transcript.take());
+            }
+            record.session.apply(event, now);
+        }),
+    }
+}
+
+/// One timer covers all that can block: the input, the record's lock, tmux.
+fn leave_quietly_on_timeout_or_panic() {
+    extern "C" fn leave(_: libc::c_int) {
+        // SAFETY: `_exit` is async-signal-safe.
+        unsafe { libc::_exit(0) }
+    }
+    std::panic::set_hook(Box::new(|_| leave(0)));
+    let span = |duration: Duration| libc::timeval { tv_sec: 0, tv_usec: duration.subsec_micros() as _ };
+    let timer = libc::itimerval { it_interval: span(Duration::ZERO), it_value: span(TIME_LIMIT) };
+    // SAFETY: the handler only exits, and `timer` outlives the call.
+    unsafe {
+        let _ = signal(Signal::SIGALRM, SigHandler::Handler(leave));
+        libc::setitimer(libc::ITIMER_REAL, &timer, std::ptr::null_mut());
+    }
+}

@@ -1,0 +1,61 @@
+//! Pieces of tmux's format language. tmux 3.1 silently stops expanding at a depth of 10, so keep them flat.
+
+use crate::text::one_line;
+
+/// A format that expands to exactly this text.
+pub fn literal(text: &str) -> String {
+    text.replace('#', "##")
+}
+
+/// A format that draws as this text: on one line, and with no `#[style]` for tmux to obey.
+pub fn drawn(text: &str) -> String {
+    // Expanding halves a run of `#`, and drawing halves it again except on tmux 3.1. Spaces end all runs.
+    literal(&one_line(text).replace("##", "# #").replace("##", "# #").replace("#[", "# ["))
+}
+
+pub fn var(name: &str) -> String {
+    format!("#{{{name}}}")
+}
+
+/// The format that an option holds, expanded.
+pub fn expanded(option: &str) -> String {
+    format!("#{{E:{option}}}")
+}
+
+pub fn when(condition: &str, then: &str, otherwise: &str) -> String {
+    format!("#{{?{condition},{then},{otherwise}}}")
+}
+
+pub fn equal(left: &str, right: &str) -> String {
+    format!("#{{==:{left},{right}}}")
+}
+
+pub fn differ(left: &str, right: &str) -> String {
+    format!("#{{!=:{left},{right}}}")
+}
+
+pub fn either(left: &str, right: &str) -> String {
+    format!("#{{||:{left},{right}}}")
+}
+
+pub fn matches(glob: &str, text: &str) -> String {
+    format!("#{{m:{glob},{text}}}")
+}
+
+pub fn each_pane(format: &str) -> String {
+    format!("#{{P:{format}}}")
+}
+
+/// Once for each link of each window of the server.
+pub fn each_window(format: &str) -> String {
+    format!("#{{S:#{{W:{format}}}}}")
+}
+
+/// Whether an option is `on` or `1`. tmux itself takes `off` for true.
+pub fn is_on(option: &str) -> String {
+    either(&equal(&var(option), "on"), &equal(&var(option), "1"))
+}
+
+pub fn is_off(option: &str) -> String {
+    either(&equal(&var(option), "off"), &equal(&var(option), "0"))
+}

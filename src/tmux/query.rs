@@ -1,0 +1,79 @@
+//! Asking a server things.
+
+use anyhow::{Context, Result};
+
+use super::format::{drawn, either, is_off, when};
+use super::{PaneId, Script, Server};
+
+impl Server {
+    /// The server's process id, and the pane that a target names.
+    pub fn find_pane(&self, target: &str) -> Result<(u32, PaneId)> {
+        // `display` alone would fall back to some other pane.
+        let check = Script::of(["has", "-t", target]);
+        let found = self.run(&check.and(["display", "-pt", target, "#{pid} #{pane_id}"]))?;
+        let parsed = found.split_once(' ').and_then(|(pid, id)| Some((pid.parse().ok()?, id.parse().ok()?)));
+        parsed.with_context(|| format!("tmux has no pane {target}"))
+    }
+
+    pub fn expand(&self, target: &str, format: &str) -> Result<String> {
+        self.run(&Script::of(["display", "-p", "-t", target, format]))
+    }
+
+    /// A global option's value, or `None` if it is unset.
+    pub fn option(&self, name: &str) -> Result<Option<String>> {
+        let is_set = !self.run(&Script::of(["show", "-gq", name]))?.is_empty();
+        is_set.then(|| self.run(&Script::of(["show", "-gqv", name]))).transpose()
+    }
+
+    /// Runs a listing command, such as `list-panes -a`, with one format a field. Fields may hold any text.
+    pub fn list<const N: usize>(&self, command: &[&str], fields: [&str; N]) -> Result<Vec<[String; N]>> {
+        // Printable, because tmux 3.4 rewrites control characters, and ours alone, because names hold anything.
+        let mark = format!("\u{e000}{:x}", std::process::id());
+        let format = fields.join(&mark) + &mark + ".";
+        let output = self.run(&Script::of(command.iter().copied().chain(["-F", &format])))? + "\n";
+        let row = |row: &str| row.split(&mark).map(String::from).collect::<Vec<_>>().try_into().ok();
+        Ok(output.split(&format!("{mark}.\n")).filter(|row| !row.trim().is_empty()).filter_map(row).collect())
+    }
+
+    /// The ids of the panes or windows, all over the server, for which a format holds.
+    pub fn matching(&self, list_command: &str, id: &str, condition: &str) -> Result<Vec<String>> {
+        let output = self.run(&Script::of([list_command, "-aF", &when(&either(condition, "0"), id, "")]));
+        // A server that is still reading its configuration has no session, and so nothing to list.
+        let output = output.or_else(|error| self.pid().map(|_| String::new()).map_err(|_| error))?;
+        Ok(output.split_whitespace().map(String::from).collect())
+    }
+
+    pub fn is_off(&self, option: &str) -> Result<bool> {
+        Ok(self.constant(&is_off(option))? == "1")
+    }
+
+    pub fn pid(&self) -> Result<u32> {
+        Ok(self.constant("#{pid}")?.parse()?)
+    }
+
+    /// Major and minor, such as `(3, 3)` for 3.3a. A build with no number counts as the newest.
+    pub fn version(&self) -> Result<(u32, u32)> {
+        let text = self.constant("#{version}")?;
+        let mut numbers =
+            text.split(|character: char| !character.is_ascii_digit()).filter_map(|part| part.parse().ok());
+        Ok(numbers.next().zip(numbers.next()).unwrap_or((u32::MAX, 0)))
+    }
+
+    pub fn expand_for_client(&self, client: &str, format: &str) -> Result<String> {
+        let rows = self.list(&["list-clients"], ["#{client_name}", format])?;
+        Ok(rows.into_iter().find(|[name, _]| name == client).map(|[_, text]| text).unwrap_or_default())
+    }
+
+    /// Shows text in a client's status line.
+    pub fn message(&self, client: Option<&str>, text: &str) -> Result<()> {
+        let text = drawn(text).replace('%', "%%");
+        let client = client.into_iter().flat_map(|client| ["-c", client]);
+        self.run(&Script::of(["display"].into_iter().chain(client).chain(["--", &text]))).map(drop)
+    }
+
+    /// Expands a format that needs no session, of which there may be none yet.
+    fn constant(&self, format: &str) -> Result<String> {
+        let lines = self.run(&Script::of(["list-commands", "-F", format]))?;
+        Ok(lines.lines().next().unwrap_or_default().to_owned())
+    }
+}

@@ -1,0 +1,134 @@
+use std::env;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use super::Script;
+use super::socket::{Reply, Request};
+
+const PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Debug)]
+pub struct Server {
+    socket: PathBuf,
+    patience: Duration,
+}
+
+impl Server {
+    pub fn at(socket: impl Into<PathBuf>) -> Self {
+        Self { socket: socket.into(), patience: PATIENCE }
+    }
+
+    /// The server of `tmux -L name`.
+    pub fn named(name: &str) -> Self {
+        let parent = env::var_os("TMUX_TMPDIR").map(PathBuf::from).filter(|folder| folder.is_dir());
+        Self::at(
+            parent.unwrap_or_else(|| "/tmp".into()).join(format!("tmux-{}/{name}", nix::unistd::getuid())),
+        )
+    }
+
+    /// The server that this process was started in, and the process id that it had then.
+    pub fn surrounding() -> Option<(Self, u32)> {
+        let variable = env::var("TMUX").ok()?;
+        let mut fields = variable.rsplitn(3, ',').skip(1);
+        let pid = fields.next()?.parse().ok()?;
+        Some((Self::at(fields.next()?), pid))
+    }
+
+    /// The server that a plain `tmux` command would reach.
+    pub fn current() -> Self {
+        Self::surrounding().map_or_else(|| Self::named("default"), |(server, _)| server)
+    }
+
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
+    pub fn socket(&self) -> &Path {
+        &self.socket
+    }
+
+    /// The `tmux` program, for what needs a terminal, standard input or the caller's environment:
+    /// starting a server, attaching, `new-session`, `load-buffer -`.
+    pub fn program(&self) -> Command {
+        let mut command = Command::new("tmux");
+        command.arg("-u").arg("-S").arg(&self.socket);
+        command
+    }
+
+    /// Runs the script and returns what it printed, less the last line break.
+    pub fn run(&self, script: &Script) -> Result<String> {
+        Ok(self.exchange(script)?.0)
+    }
+
+    /// Also tells whether the server speaks the protocol that [`Self::post`] needs.
+    pub(super) fn exchange(&self, script: &Script) -> Result<(String, bool)> {
+        let (mut output, is_direct) = self.raw_output(script)?;
+        // tmux 3.4 puts a backslash before each `$` that could start a variable's name.
+        if output.contains("\\$") && self.raw_output(&Script::of(["display", "-p", "$a"]))?.0 != "$a" {
+            output = without_dollar_escapes(&output);
+        }
+        Ok((output, is_direct))
+    }
+
+    /// Hands the script over without waiting for the server, which repaints its clients before it answers.
+    pub(super) fn post(&self, script: &Script) -> Result<()> {
+        Request::send(&self.socket, &script.arguments(), self.patience)
+            .map(drop)
+            .map_err(|error| self.unreachable(error))
+    }
+
+    fn raw_output(&self, script: &Script) -> Result<(String, bool)> {
+        let arguments = script.arguments();
+        let direct =
+            Request::send(&self.socket, &arguments, self.patience).and_then(|sent| sent.reply(self.patience));
+        let (reply, is_direct) = match direct.map_err(|error| self.unreachable(error))? {
+            Some(reply) => (reply, true),
+            None => (self.through_program(&arguments)?, false),
+        };
+        if reply.failed {
+            bail!("tmux: {}", String::from_utf8_lossy(&reply.stderr).trim());
+        }
+        let output = String::from_utf8_lossy(&reply.stdout);
+        Ok((output.strip_suffix('\n').unwrap_or(&output).to_owned(), is_direct))
+    }
+
+    fn through_program(&self, arguments: &[String]) -> Result<Reply> {
+        let mut command = self.program();
+        command.args(arguments).stdin(Stdio::null());
+        // A client of another version than its server can hang.
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || sender.send(command.output()));
+        let output =
+            receiver.recv_timeout(self.patience).map_err(|_| self.unreachable(ErrorKind::TimedOut.into()))?;
+        let output = output.context("cannot run tmux")?;
+        Ok(Reply { failed: !output.status.success(), stdout: output.stdout, stderr: output.stderr })
+    }
+
+    fn unreachable(&self, error: io::Error) -> anyhow::Error {
+        let socket = self.socket.display();
+        match error.kind() {
+            ErrorKind::NotFound | ErrorKind::ConnectionRefused => {
+                anyhow!("no tmux server is running on {socket}")
+            }
+            ErrorKind::WouldBlock | ErrorKind::TimedOut => {
+                anyhow!("the tmux server on {socket} does not answer")
+            }
+            _ => anyhow!("cannot talk to the tmux server on {socket}: {error}"),
+        }
+    }
+}
+
+fn without_dollar_escapes(output: &str) -> String {
+    let mut pieces = output.split("\\$");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| {
+        let was_escaped = piece.starts_with(|next: char| next.is_ascii_alphabetic() || "_{".contains(next));
+        text + if was_escaped { "$" } else { "\\$" } + piece
+    })
+}
