@@ -54,7 +54,9 @@ pub struct Tmux {
 impl Tmux {
     /// The newest version that is installed for the tests, or else the one on `PATH`.
     pub fn newest() -> Self {
-        TMUX_VERSIONS.into_iter().rev().find_map(Self::version).unwrap_or_else(Self::on_path)
+        let newest =
+            TMUX_VERSIONS.into_iter().rfind(|version| installed(&format!("tmux-{version}")).is_some());
+        newest.and_then(Self::version).unwrap_or_else(Self::on_path)
     }
 
     /// `None` means that the test is skipped.
