@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use clap::Parser;
 
-use super::{hook, refresh, verb};
+use super::{hook, refresh, setup, verb};
 use crate::pane::{Pane, watcher};
 use crate::tmux::{PaneId, plugin};
 
@@ -18,6 +18,8 @@ enum Command {
     State,
     #[command(flatten)]
     Verb(verb::Verb),
+    #[command(flatten)]
+    Setup(setup::Command),
     /// Take a Claude Code hook's payload on stdin
     Hook,
     /// Publish the formats, hooks and keys to the tmux server, as claude-status.tmux does
@@ -53,6 +55,7 @@ pub fn run(arguments: Vec<OsString>) -> Result<u8> {
                 writeln!(io::stdout(), "{}", plugin::splice_into_output(&line?))?;
             }
         }
+        Command::Setup(command) => return command.run(),
         Command::Hook => drop(hook::run()),
         Command::Watch { pids } => {
             watcher::run(&Pane::current().context("this is not a tmux pane")?, &pids, |_| {})?

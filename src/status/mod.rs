@@ -3,6 +3,7 @@
 mod cli;
 mod hook;
 mod refresh;
+mod setup;
 mod verb;
 
 use std::ffi::OsString;
