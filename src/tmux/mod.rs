@@ -7,6 +7,8 @@ mod query;
 mod script;
 mod server;
 mod socket;
+#[cfg(feature = "sessions")]
+pub mod workspace;
 
 use std::fmt;
 use std::str::FromStr;
