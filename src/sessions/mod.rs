@@ -4,6 +4,7 @@ pub mod activity;
 pub mod config;
 pub mod drive;
 pub mod layout;
+pub mod live;
 pub mod manage;
 pub mod monitor;
 pub mod picker;

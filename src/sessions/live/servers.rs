@@ -1,0 +1,37 @@
+//! Which tmux servers `claude-sessions` works with.
+
+use std::env;
+
+use crate::tmux::Server;
+
+pub const SOCKET_VARIABLE: &str = "CLAUDE_SESSIONS_SOCKET";
+
+/// Our own server, which may not be running.
+pub fn isolated() -> Server {
+    chosen().unwrap_or_else(|| Server::named("claude-sessions"))
+}
+
+/// Where new sessions go.
+pub fn for_new_sessions() -> Server {
+    chosen().or_else(|| Some(Server::surrounding()?.0)).unwrap_or_else(isolated)
+}
+
+/// The servers that are always searched. Any other is found through the Claude that runs in it.
+pub fn known() -> Vec<Server> {
+    let current = match chosen() {
+        Some(_) => Server::surrounding().map(|(server, _)| server),
+        None => Some(Server::current()),
+    };
+    let mut servers: Vec<Server> = current.into_iter().chain([isolated()]).collect();
+    servers.dedup_by(|a, b| is_same(a, b));
+    servers
+}
+
+pub fn is_same(a: &Server, b: &Server) -> bool {
+    let real = |server: &Server| server.socket().canonicalize().unwrap_or_else(|_| server.socket().into());
+    real(a) == real(b)
+}
+
+fn chosen() -> Option<Server> {
+    env::var_os(SOCKET_VARIABLE).and_then(|path| std::path::absolute(path).ok()).map(Server::at)
+}
