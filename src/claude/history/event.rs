@@ -33,6 +33,14 @@ pub struct Event {
     pub failed: bool,
 }
 
+const INTERRUPT: &str = "[Request interrupted";
+
+impl Event {
+    pub fn is_interrupt(&self) -> bool {
+        self.kind == EventKind::Notice && self.text.starts_with(INTERRUPT)
+    }
+}
+
 /// The input that says most about a tool call, best first.
 const TELLING_INPUTS: [&str; 9] =
     ["command", "file_path", "pattern", "url", "query", "subject", "description", "skill", "path"];
@@ -141,7 +149,7 @@ fn classify(text: &str) -> Option<(EventKind, String)> {
         Some((EventKind::Notice, format!("! {}", tagged(text, "bash-input"))))
     } else if starts(&["<task-notification>"]) {
         Some((EventKind::Notice, tagged(text, "summary").into()))
-    } else if starts(&["[Request interrupted"]) {
+    } else if starts(&[INTERRUPT]) {
         Some((EventKind::Notice, text.into()))
     } else {
         Some((EventKind::Prompt, text.into()))

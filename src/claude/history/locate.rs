@@ -36,6 +36,12 @@ fn base36(number: u32) -> String {
     digits
 }
 
+/// A line's `cwd` follows Claude's `cd`. The project folder says which ancestor it started in.
+pub fn project_root(cwd: &Path, project_dir: &Path) -> Option<PathBuf> {
+    let folder = project_dir.file_name()?;
+    cwd.ancestors().find(|dir| *folder == *project_name(dir)).map(Path::to_owned)
+}
+
 pub fn project_dirs() -> Vec<PathBuf> {
     entries(&projects_dir()).filter(|path| path.is_dir()).collect()
 }
@@ -58,7 +64,32 @@ pub fn subagent_dir(transcript: &Path) -> PathBuf {
 }
 
 pub fn subagent_transcripts(transcript: &Path) -> Vec<PathBuf> {
-    entries(&subagent_dir(transcript)).filter(|path| is_jsonl(path) && is_subagent(path)).collect()
+    subagents_under(&subagent_dir(transcript))
+}
+
+/// Every file of a project folder that can hold usage: conversations, and subagents wherever they are.
+pub fn transcripts_and_subagents_in(project_dir: &Path) -> Vec<PathBuf> {
+    let within =
+        |path: PathBuf| if is_jsonl(&path) { vec![path] } else { subagents_under(&path.join("subagents")) };
+    entries(project_dir).flat_map(within).collect()
+}
+
+fn subagents_under(dir: &Path) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+        let path = entry.path();
+        if is_jsonl(&path) && is_subagent(&path) {
+            found.push(path);
+        } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) && entry.file_name() != "model-calls" {
+            found.extend(subagents_under(&path));
+        }
+    }
+    found
+}
+
+/// The transcript of a session, in whichever project it is.
+pub fn locate(session_id: &str) -> Option<PathBuf> {
+    entries(&projects_dir()).map(|dir| dir.join(format!("{session_id}.jsonl"))).find(|path| path.is_file())
 }
 
 /// The transcript whose session id starts with `prefix`. Several are an error that lists them.
@@ -83,6 +114,6 @@ fn is_jsonl(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "jsonl")
 }
 
-fn is_subagent(path: &Path) -> bool {
+pub fn is_subagent(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"))
 }

@@ -99,10 +99,12 @@ pub struct Record<'a> {
     pub kind: Kind,
     pub subtype: Field<'a>,
     pub uuid: Field<'a>,
+    pub session_id: Field<'a>,
     pub timestamp: Field<'a>,
     pub request_id: Field<'a>,
     pub cwd: Field<'a>,
     pub git_branch: Field<'a>,
+    pub version: Field<'a>,
     pub is_sidechain: Field<'a>,
     pub is_meta: Field<'a>,
     pub is_compact_summary: Field<'a>,
@@ -137,16 +139,14 @@ impl Record<'_> {
     /// What the copies of a message share: its lines, and its repeats in other files.
     pub fn message_key(&self) -> u64 {
         let ids = [self.message.id, self.request_id, self.uuid, self.timestamp];
-        ids.into_iter().find(|id| !id.json().is_empty()).unwrap_or_default().key()
+        stable_hash(ids.into_iter().map(Field::json).find(|id| !id.is_empty()).unwrap_or_default())
     }
 }
 
-impl Field<'_> {
-    /// A hash of the value that is the same in every run and release (FNV-1a).
-    pub fn key(self) -> u64 {
-        let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-        self.json().bytes().fold(0xcbf2_9ce4_8422_2325, step)
-    }
+/// A hash that is the same in every run and release (FNV-1a).
+pub fn stable_hash(text: &str) -> u64 {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
 }
 
 #[derive(Default, Deserialize)]

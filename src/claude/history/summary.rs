@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::{Event, EventKind, Reader, Record, project_name, read_backwards, session_id};
+use super::{Event, EventKind, Reader, Record, project_root, read_backwards, session_id};
 
 /// Claude Code repeats its title lines, so they are nearly always within this many bytes of the end.
 const TAIL: u64 = 32 * 1024;
@@ -53,7 +53,7 @@ impl Summary {
             ControlFlow::Continue(())
         })?;
 
-        let mut cwd = last_cwd.and_then(|cwd| project_root(&cwd, path));
+        let mut cwd = last_cwd.and_then(|cwd| project_root(&cwd, path.parent()?));
         let prompt = &mut titles[2];
         if cwd.is_none() || prompt.is_empty() {
             Reader::new(path).read_until(|line| {
@@ -91,12 +91,6 @@ fn shorten(title: &str) -> String {
 
 fn cwd_of(record: &Record) -> Option<PathBuf> {
     Some(record.cwd.text()).filter(|cwd| !cwd.is_empty()).map(|cwd| cwd.as_ref().into())
-}
-
-/// Later lines follow Claude's `cd`; the transcript's folder says which ancestor it started in.
-fn project_root(cwd: &Path, transcript: &Path) -> Option<PathBuf> {
-    let folder = transcript.parent()?.file_name()?;
-    cwd.ancestors().find(|dir| *folder == *project_name(dir)).map(Path::to_owned)
 }
 
 /// Summaries of those transcripts that can be read, newest first. It uses every core.

@@ -17,6 +17,7 @@ pub struct Usage<'a> {
     cache_creation: Option<CacheCreation>,
     server_tool_use: Option<ServerToolUse>,
     speed: Field<'a>,
+    inference_geo: Field<'a>,
 }
 
 #[derive(Deserialize)]
@@ -37,6 +38,10 @@ impl Usage<'_> {
 
     pub fn web_searches(&self) -> u64 {
         self.server_tool_use.as_ref().and_then(|tools| tools.web_search_requests).unwrap_or(0)
+    }
+
+    pub fn is_us_only(&self) -> bool {
+        self.inference_geo.text() == "us"
     }
 
     pub fn is_fast(&self) -> bool {
