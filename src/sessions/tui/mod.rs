@@ -3,6 +3,9 @@
 //! A view owns its loop: `draw`, then `wait`, which sleeps until something happens.
 
 pub mod format;
+pub mod lines;
+pub mod live;
+pub mod table;
 mod terminal;
 pub mod theme;
 mod watch;

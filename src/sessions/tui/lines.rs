@@ -1,0 +1,86 @@
+//! Untrusted text as lines of a given width.
+
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use crate::text::{fit, one_line};
+
+/// Without the colour codes of a program's output, which `one_line` would leave half visible.
+pub fn without_colours(text: &str) -> String {
+    let mut pieces = text.split("\x1b[");
+    let first = pieces.next().unwrap_or_default();
+    let after_code =
+        |piece| str::split_once(piece, |letter| matches!(letter, '@'..='~')).map_or(piece, |(_, rest)| rest);
+    [first].into_iter().chain(pieces.map(after_code)).collect()
+}
+
+/// Breaks at newlines, then at spaces where it can. It does only as much work as is taken from it.
+pub fn wrapped(text: &str, width: usize) -> impl Iterator<Item = String> {
+    text.lines().flat_map(move |line| {
+        let mut rest = Some(one_line(line.trim_end()));
+        std::iter::from_fn(move || {
+            let line = rest.take()?;
+            let (head, tail) = line.split_at(break_point(&line, width));
+            rest = Some(tail.trim_start().to_owned()).filter(|tail| !tail.is_empty());
+            Some(head.to_owned())
+        })
+    })
+}
+
+fn break_point(line: &str, width: usize) -> usize {
+    let (mut end, mut used, mut last_space) = (0, 0, None);
+    for grapheme in Span::raw(line).styled_graphemes(Style::new()) {
+        if grapheme.symbol == " " && used > width / 2 {
+            last_space = Some(end);
+        }
+        used += grapheme.symbol.width();
+        if used > width && end > 0 {
+            return last_space.unwrap_or(end);
+        }
+        end += grapheme.symbol.len();
+    }
+    line.len()
+}
+
+pub fn wrap(text: &str, style: Style, width: usize) -> Vec<Line<'static>> {
+    wrapped(text, width).map(|line| Line::styled(line, style)).collect()
+}
+
+/// Short facts with dots between them, on as few lines as fit. Empty ones are left out.
+pub fn facts(facts: impl IntoIterator<Item = String>, width: usize) -> Vec<Line<'static>> {
+    let mut lines: Vec<String> = Vec::new();
+    for fact in facts.into_iter().filter(|fact| !fact.is_empty()).map(|fact| fit(&fact, width)) {
+        match lines.last_mut().filter(|line| line.width() + 3 + fact.width() <= width) {
+            Some(line) => *line += &format!(" · {fact}"),
+            None => lines.push(fact),
+        }
+    }
+    lines.into_iter().map(Line::raw).collect()
+}
+
+/// One line of these spans, with an ellipsis where it runs out of room.
+pub fn clipped(spans: impl IntoIterator<Item = Span<'static>>, width: usize) -> Line<'static> {
+    let mut room = width;
+    let clip = |span: Span| {
+        let text = fit(&span.content, room);
+        room = room.saturating_sub(span.width().max(text.width()));
+        Span::styled(text, span.style)
+    };
+    spans.into_iter().map(clip).collect()
+}
+
+/// How many of `cells` a bar fills. Anything above zero shows.
+pub fn bar_length(part: u64, whole: u64, cells: usize) -> usize {
+    (part.min(whole) * cells as u64).div_ceil(whole.max(1)) as usize
+}
+
+/// `██████░░░░`
+pub fn gauge(part: u64, whole: u64, cells: usize) -> String {
+    let filled = bar_length(part, whole, cells).min(cells - usize::from(part < whole));
+    "█".repeat(filled) + &"░".repeat(cells - filled)
+}
+
+pub fn rule(width: usize) -> Line<'static> {
+    Line::styled("─".repeat(width), super::theme::FAINT)
+}
