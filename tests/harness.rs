@@ -1,5 +1,7 @@
 //! The test harness itself: other tests are only as good as what it shows them.
 
+use std::process::{Command, Stdio};
+
 use support::{
     Claude, Client, Home, Reply, Server, Terminal, on_every_tmux, stdout_of, wait_for, wait_for_eq,
 };
@@ -37,16 +39,28 @@ fn a_plain_terminal_is_outside_tmux() {
 }
 
 #[test]
+fn a_killed_server_leaves_its_successor_alone() {
+    let home = Home::new();
+    let first = Server::start(&home);
+    first.kill();
+    let second = Server::on_socket(&home, first.socket(), "");
+    drop(first);
+    assert_eq!(second.expand("%0", "#{pid}"), second.pid().to_string());
+}
+
+#[test]
 fn nothing_outlives_a_home() {
     let home = Home::new();
     let root = home.root().to_owned();
     let stray = stdout_of(home.command("sh").args(["-c", "sleep 600 >/dev/null 2>&1 & echo $!"]));
+    let elsewhere = "(sh -c 'cd /; echo $$; exec sleep 600 >&-' & exec >&-; wait) 2>&- &";
+    let descendant = stdout_of(home.command("sh").args(["-c", elsewhere]).stderr(Stdio::null()));
     let server = Server::start(&home).pid().to_string();
     drop(home);
 
     wait_for_eq("the home's presence", || root.exists(), false);
-    for pid in [stray, server] {
-        let state = || std::process::Command::new("ps").args(["-o", "stat=", "-p", &pid]).output().unwrap();
+    for pid in [stray, descendant, server] {
+        let state = || Command::new("ps").args(["-o", "stat=", "-p", &pid]).output().unwrap();
         wait_for("the process to end", state, |ps| matches!(ps.stdout.first(), None | Some(b'Z')));
     }
 }

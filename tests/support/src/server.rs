@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Once};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
@@ -30,6 +30,8 @@ struct Running {
     home: Home,
     socket: PathBuf,
     pid: i32,
+    /// Afterwards another server may take the socket over.
+    killed: Once,
 }
 
 impl Server {
@@ -63,7 +65,7 @@ impl Server {
     pub fn adopt(home: &Home, socket: &Path) -> Self {
         let ask = || outcome_of(tmux(home, socket).args(["display-message", "-p", "#{pid}"]));
         let pid = wait_for("the tmux server", ask, Result::is_ok).unwrap().parse().unwrap();
-        Self(Arc::new(Running { home: home.clone(), socket: socket.to_owned(), pid }))
+        Self(Arc::new(Running { home: home.clone(), socket: socket.to_owned(), pid, killed: Once::new() }))
     }
 
     pub fn home(&self) -> &Home {
@@ -147,18 +149,18 @@ impl Server {
 
 impl Running {
     fn kill(&self) {
-        // A server that the test stopped would never answer.
-        let _ = kill(Pid::from_raw(self.pid), Signal::SIGCONT);
-        let _ = tmux(&self.home, &self.socket).arg("kill-server").output();
+        self.killed.call_once(|| {
+            // A server that the test stopped would never answer.
+            if kill(Pid::from_raw(self.pid), Signal::SIGCONT).is_ok() {
+                let _ = tmux(&self.home, &self.socket).arg("kill-server").output();
+            }
+        });
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
-        // By now another server may have taken the socket over.
-        if kill(Pid::from_raw(self.pid), None).is_ok() {
-            self.kill();
-        }
+        self.kill();
     }
 }
 
