@@ -1,0 +1,98 @@
+//! Adding named panes to a window.
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+use super::format::{literal, var};
+use super::{PaneId, Script, Server};
+
+const NAME: &str = "@claude_layout_name";
+const MAIN: &str = "@claude_layout_main";
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    #[default]
+    Right,
+    Below,
+    Left,
+    Above,
+}
+
+/// A pane to be made.
+pub struct Split<'a> {
+    /// The pane that gives up room.
+    pub of: PaneId,
+    pub side: Side,
+    pub percent: u8,
+    pub folder: &'a str,
+    pub environment: &'a [(&'a str, String)],
+    /// A program and at least one argument, or nothing for the user's shell.
+    pub command: &'a [String],
+}
+
+/// A pane that exists.
+pub struct Member {
+    pub id: PaneId,
+    /// Empty unless [`name`] gave it one.
+    pub name: String,
+    /// The pane around which it was made.
+    pub main: Option<PaneId>,
+    /// Empty if tmux cannot tell.
+    pub folder: String,
+}
+
+/// The sizes and places of a window's panes.
+pub struct Geometry(String);
+
+/// The panes of the window that holds `pane`.
+pub fn members(server: &Server, pane: PaneId) -> Result<Vec<Member>> {
+    let fields = ["#{pane_id}", &var(NAME), &var(MAIN), "#{pane_current_path}"];
+    let rows = server.list(&["list-panes", "-t", &pane.to_string()], fields)?;
+    let member = |[id, name, main, folder]: [String; 4]| {
+        Some(Member { id: id.parse().ok()?, name, main: main.parse().ok(), folder })
+    };
+    Ok(rows.into_iter().filter_map(member).collect())
+}
+
+/// Leaves the focus where it is.
+pub fn open(server: &Server, split: &Split) -> Result<PaneId> {
+    let side = match split.side {
+        Side::Right => "-h",
+        Side::Below => "-v",
+        Side::Left => "-hb",
+        Side::Above => "-vb",
+    };
+    // Not `-p`, which tmux 3.4 refuses.
+    let (of, size, folder) = (split.of.to_string(), format!("{}%", split.percent), literal(split.folder));
+    let variables: Vec<_> = split.environment.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    let mut words =
+        vec!["split-window", "-dP", "-F", "#{pane_id}", side, "-t", &of, "-l", &size, "-c", &folder];
+    words.extend(variables.iter().flat_map(|variable| ["-e", variable]));
+    words.extend(split.command.iter().map(String::as_str));
+    // The user's `after-split-window` hook may print too.
+    let printed = server.run(&Script::of(words))?;
+    printed.lines().find_map(|line| line.parse().ok()).context("tmux did not name the new pane")
+}
+
+pub fn name(server: &Server, pane: PaneId, name: &str, main: PaneId) -> Result<()> {
+    let pane = pane.to_string();
+    let set = |option, value| ["set", "-p", "-t", &pane, option, value];
+    server.run(&Script::of(set(NAME, name)).and(set(MAIN, &main.to_string()))).map(drop)
+}
+
+pub fn geometry(server: &Server, pane: PaneId) -> Result<Geometry> {
+    server.expand(&pane.to_string(), "#{window_layout}").map(Geometry)
+}
+
+/// Closes panes that were just opened, and gives the others their old sizes.
+pub fn undo(server: &Server, opened: &[PaneId], main: PaneId, before: &Geometry) -> Result<()> {
+    if opened.is_empty() {
+        return Ok(());
+    }
+    for pane in opened.iter().rev() {
+        // It may have closed by itself.
+        let _ = server.run(&Script::of(["kill-pane", "-t", &pane.to_string()]));
+    }
+    server.run(&Script::of(["select-layout", "-t", &main.to_string(), &before.0])).map(drop)
+}
