@@ -7,6 +7,7 @@ mod query;
 mod script;
 mod server;
 mod socket;
+pub mod split;
 #[cfg(feature = "sessions")]
 pub mod workspace;
 
