@@ -3,6 +3,7 @@
 #[cfg(feature = "sessions")]
 pub mod history;
 pub mod hook;
+pub mod plugin;
 pub mod status_file;
 
 use std::env;
