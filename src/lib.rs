@@ -2,6 +2,7 @@
 
 pub mod claude;
 pub mod exit;
+pub mod manual;
 pub mod pane;
 #[cfg(feature = "sessions")]
 pub mod sessions;

@@ -1,12 +1,13 @@
 //! Every pane of a server that has a badge or a Claude.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Pane, Record, folder, store};
-use crate::state::Badge;
+use super::{Detail, Pane, Record, folder, store};
+use crate::state::{Badge, Millis};
+use crate::text;
 use crate::tmux::badge::PANE_STATUS;
 use crate::tmux::{Server, format};
 
@@ -28,8 +29,25 @@ impl Entry {
         self.badge.map_or("idle", Badge::name)
     }
 
-    pub fn cwd(&self) -> Option<&PathBuf> {
-        self.record.as_ref()?.cwd.as_ref()
+    pub fn cwd(&self) -> Option<&Path> {
+        self.record.as_ref()?.cwd.as_deref()
+    }
+
+    pub fn since(&self) -> Option<Millis> {
+        self.record.as_ref().map(|record| record.since)
+    }
+
+    pub fn age(&self, now: Millis) -> String {
+        self.since().map(|since| text::age(now.saturating_sub(since) / 1000)).unwrap_or_default()
+    }
+
+    /// Such as `work:2 api`.
+    pub fn place(&self) -> String {
+        format!("{}:{} {}", self.tmux_session, self.window_index, self.window_name)
+    }
+
+    pub fn detail(&self) -> Detail<'_> {
+        self.record.as_ref().map(Record::detail).unwrap_or_default()
     }
 }
 

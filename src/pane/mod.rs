@@ -1,6 +1,7 @@
 //! A pane's badge: its record, who may change it, and the watcher that keeps it right.
 
 mod bell;
+mod detail;
 mod job;
 mod list;
 mod owner;
@@ -13,6 +14,7 @@ use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+pub use detail::Detail;
 pub use job::Job;
 pub use list::{Entry, list};
 pub use owner::{Owner, Role, Sender};
@@ -47,7 +49,10 @@ impl Pane {
     pub fn find_or_current(server: &Server, target: Option<&str>) -> Result<Self> {
         match target {
             Some(target) => Self::find(server, target),
-            None => Self::current().context("this is not a tmux pane; name one with -t"),
+            None => {
+                let here = Self::current().filter(|pane| pane.server.socket() == server.socket());
+                here.context("this is not a pane of that tmux server; name one with -t")
+            }
         }
     }
 

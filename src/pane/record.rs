@@ -51,8 +51,12 @@ impl Record {
         }
     }
 
+    pub fn status_file(&self) -> Option<StatusFile> {
+        StatusFile::read(self.owner.status_file()?, self.owner.process.started)
+    }
+
     pub(super) fn read_status(&self) -> Option<Status> {
-        let read = || StatusFile::read(self.owner.status_file()?, self.owner.process.started)?.status();
+        let read = || self.status_file()?.status();
         // A file that was fine a moment ago is probably being written.
         let retries = if self.session.activity().is_some() { 3 } else { 0 };
         read().or_else(|| {

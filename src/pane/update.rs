@@ -73,7 +73,7 @@ impl Pane {
         let shown = (record.badge, record.since, record.is_news);
         let reduce = |record: &mut Record| {
             let badge = record.session.badge(now);
-            let changed = (badge, now, badge.is_some());
+            let changed = (badge, now, badge.is_some() && !record.session.is_reminder());
             (record.badge, record.since, record.is_news) = if badge == shown.0 { shown } else { changed };
         };
         let mut save = |record: &Record| {

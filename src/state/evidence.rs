@@ -42,6 +42,8 @@ pub enum Event {
     LongIdle,
     /// The user has had `done` on screen.
     Seen,
+    /// The user wants it back.
+    Unread,
     /// A script sets the badge, until Claude Code has something new to say.
     Forced(Option<Badge>),
 }

@@ -27,6 +27,8 @@ pub struct Session {
     queued: bool,
     ending: Option<Ending>,
     unseen: bool,
+    /// The user marked it unseen, so it is no news.
+    is_reminder: bool,
     dialogs: Vec<(Dialog, Millis)>,
     background: Background,
     reading: Option<Reading>,
@@ -135,6 +137,7 @@ impl Session {
                 self.forced.take_if(|forced| forced.badge == Some(Badge::Done));
                 self.unseen &= self.turn != Turn::Over;
             }
+            Event::Unread => (self.unseen, self.is_reminder) = (true, true),
             Event::Forced(badge) => self.forced = Some(Forced { badge }),
         }
         self.advance(now);
@@ -201,6 +204,10 @@ impl Session {
         self.reading.map(|reading| reading.status.activity)
     }
 
+    pub fn is_reminder(&self) -> bool {
+        self.is_reminder && self.forced.is_none()
+    }
+
     pub fn is_forced(&self) -> bool {
         self.forced.is_some()
     }
@@ -261,6 +268,7 @@ impl Session {
     fn enter(&mut self, turn: Turn, ending: Option<Ending>) {
         self.turn = turn;
         self.unseen = ending == Some(Ending::Finished);
+        self.is_reminder = false;
         self.ending = ending;
         self.outdate_reading();
     }

@@ -2,64 +2,122 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use clap::Parser;
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
 
-use super::{hook, refresh, setup, verb};
-use crate::pane::{Pane, watcher};
-use crate::tmux::{PaneId, plugin};
+use super::{explain, hook, job, jump, list, menu, refresh, setup, verb, wait};
+use crate::manual;
+use crate::pane::Pane;
+use crate::tmux::{PaneId, Server};
 
 /// A badge on each tmux window that shows which Claude Code session needs you
 #[derive(Parser)]
 #[command(name = "claude-status", version)]
+struct Cli {
+    /// The tmux server with this socket name, as in tmux -L
+    #[arg(short = 'L', value_name = "NAME", global = true, display_order = 100)]
+    socket_name: Option<String>,
+    /// The tmux server with this socket, as in tmux -S
+    #[arg(short = 'S', value_name = "PATH", global = true, display_order = 100)]
+    socket: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Args)]
+struct Target {
+    /// A tmux pane, such as %3 or work:1, in place of this one
+    #[arg(short = 't', value_name = "PANE")]
+    target: Option<String>,
+}
+
+#[derive(clap::Subcommand)]
 enum Command {
+    /// List every Claude pane
+    List {
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Go to the pane that most needs you; again for the next one
+    Next {
+        #[command(flatten)]
+        who: jump::Who,
+        #[arg(long, hide = true)]
+        to: Option<PaneId>,
+    },
+    /// Go back to where you were before `next`
+    Back(jump::Who),
+    /// Pick a Claude pane from a menu
+    Menu {
+        #[command(flatten)]
+        who: jump::Who,
+        #[arg(long, hide = true, default_value_t = 0)]
+        skip: usize,
+    },
+    /// Put back the done badge of a pane that you want to return to
+    Unread(Target),
     /// Print this pane's state
-    State,
+    State(Target),
+    /// Say why this pane has its badge
+    Explain(Target),
+    /// Wait until a pane has one of some states
+    Wait {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        options: wait::Options,
+    },
+    /// Run a command, showing running and then done or error
+    Run {
+        /// The command and its arguments
+        #[arg(required = true, trailing_var_arg = true)]
+        command: Vec<OsString>,
+    },
     #[command(flatten)]
     Verb(verb::Verb),
-    #[command(flatten)]
-    Setup(setup::Command),
     /// Take a Claude Code hook's payload on stdin
     Hook,
-    /// Publish the formats, hooks and keys to the tmux server, as claude-status.tmux does
+    /// Publish the formats, hooks and keys to tmux, as claude-status.tmux does
     Load,
-    #[command(hide = true)]
-    Refresh { looked_at: Vec<PaneId> },
-    #[command(hide = true)]
-    Tab,
-    #[command(hide = true)]
-    Watch { pids: Vec<u32> },
+    #[command(flatten)]
+    Setup(setup::Command),
+    #[command(flatten)]
+    Manual(manual::Command),
 }
 
 pub fn run(arguments: Vec<OsString>) -> Result<u8> {
-    let command = match Command::try_parse_from(arguments) {
-        Ok(command) => command,
+    let Cli { socket_name, socket, command } = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
         Err(error) => {
             error.print()?;
             // Never clap's 2, with which a hook blocks the user's prompt.
             return Ok(error.use_stderr().into());
         }
     };
+    let named = socket.map(Server::at).or_else(|| socket_name.as_deref().map(Server::named));
+    let server = named.unwrap_or_else(Server::current);
+    let pane = |target: Target| Pane::find_or_current(&server, target.target.as_deref());
     match command {
-        Command::State => {
-            if let Some(badge) = Pane::current().map(|pane| pane.badge()).transpose()?.flatten() {
-                writeln!(io::stdout(), "{badge}")?;
-            }
+        Command::List { json } => list::run(&server, json),
+        Command::Next { who, to } => jump::next(&server, &who, to),
+        Command::Back(who) => jump::back(&server, &who),
+        Command::Menu { who, skip } => menu::run(&server, &who, skip),
+        Command::Unread(target) => verb::unread(&pane(target)?),
+        Command::State(Target { target: None }) if Pane::current().is_none() => Ok(0),
+        Command::State(target) => {
+            pane(target)?.badge()?.map_or(Ok(()), |badge| writeln!(io::stdout(), "{badge}"))?;
+            Ok(0)
         }
-        Command::Verb(verb) => return verb::run(verb),
-        Command::Load => return refresh::load(),
-        Command::Refresh { looked_at } => return refresh::run(&looked_at),
-        Command::Tab => {
-            for line in io::stdin().lines() {
-                writeln!(io::stdout(), "{}", plugin::splice_into_output(&line?))?;
-            }
-        }
-        Command::Setup(command) => return command.run(),
-        Command::Hook => drop(hook::run()),
-        Command::Watch { pids } => {
-            watcher::run(&Pane::current().context("this is not a tmux pane")?, &pids, |_| {})?
-        }
+        Command::Explain(target) => explain::run(&pane(target)?),
+        Command::Wait { target, options } => wait::run(&pane(target)?, &options),
+        Command::Run { command } => job::run(&command[0], &command[1..]),
+        Command::Verb(verb) => verb::run(verb),
+        Command::Hook => hook::run(),
+        Command::Load => refresh::load(&server),
+        Command::Setup(command) => command.run(),
+        Command::Manual(command) => command.run(Cli::command()),
     }
-    Ok(0)
 }

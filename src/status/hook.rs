@@ -15,8 +15,13 @@ const TIME_LIMIT: Duration = Duration::from_millis(800);
 /// Short enough to leave the watcher a note that tmux did not take a change.
 const TMUX_PATIENCE: Duration = Duration::from_millis(300);
 
-/// False if there was no payload.
-pub fn run() -> bool {
+pub fn run() -> Result<u8> {
+    take_payload();
+    Ok(0)
+}
+
+/// False if there was none.
+pub fn take_payload() -> bool {
     leave_quietly_on_timeout_or_panic();
     let payload = Payload::read(io::stdin().lock());
     let had_input = !matches!(payload, Ok(None));

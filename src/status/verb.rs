@@ -3,7 +3,7 @@
 use std::env;
 use std::io::{self, IsTerminal};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::hook;
 use crate::pane::{Pane, Sender};
@@ -35,7 +35,7 @@ pub enum Verb {
 pub fn run(verb: Verb) -> Result<u8> {
     // Claude Code gives this variable to hooks, and not to the commands that the model runs.
     let is_hook = env::var_os("CLAUDE_PROJECT_DIR").is_some() && !io::stdin().is_terminal();
-    if is_hook && hook::run() {
+    if is_hook && hook::take_payload() {
         return Ok(0);
     }
     let Some(pane) = Pane::current() else { return Ok(0) };
@@ -54,5 +54,13 @@ pub fn run(verb: Verb) -> Result<u8> {
     });
     // A script's work must not fail for want of a badge.
     shown.unwrap_or_else(|error| pane.note_error(&error));
+    Ok(0)
+}
+
+pub fn unread(pane: &Pane) -> Result<u8> {
+    if let Some(badge) = pane.badge()?.filter(|badge| *badge != Badge::Done) {
+        bail!("pane {} shows {badge}, which stays by itself", pane.id);
+    }
+    pane.update(Sender::Script, |record, now| record.session.apply(Event::Unread, now))?;
     Ok(0)
 }

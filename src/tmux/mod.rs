@@ -1,6 +1,7 @@
 //! The only code that talks to tmux, and the only place that escapes for it.
 
 pub mod badge;
+mod client;
 pub mod format;
 pub mod plugin;
 mod query;
@@ -14,6 +15,7 @@ pub mod workspace;
 use std::fmt;
 use std::str::FromStr;
 
+pub use client::{Client, MenuItem};
 pub use script::Script;
 use serde::{Deserialize, Serialize};
 pub use server::Server;

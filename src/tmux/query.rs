@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::format::{drawn, either, is_off, when};
+use super::format::{either, is_off, var, when};
 use super::{PaneId, Script, Server};
 
 impl Server {
@@ -59,16 +59,11 @@ impl Server {
         Ok(numbers.next().zip(numbers.next()).unwrap_or((u32::MAX, 0)))
     }
 
-    pub fn expand_for_client(&self, client: &str, format: &str) -> Result<String> {
-        let rows = self.list(&["list-clients"], ["#{client_name}", format])?;
-        Ok(rows.into_iter().find(|[name, _]| name == client).map(|[_, text]| text).unwrap_or_default())
-    }
-
-    /// Shows text in a client's status line.
-    pub fn message(&self, client: Option<&str>, text: &str) -> Result<()> {
-        let text = drawn(text).replace('%', "%%");
-        let client = client.into_iter().flat_map(|client| ["-c", client]);
-        self.run(&Script::of(["display"].into_iter().chain(client).chain(["--", &text]))).map(drop)
+    /// Several global options at once. One that is unset is empty.
+    pub fn options<const N: usize>(&self, names: [&str; N]) -> Result<[String; N]> {
+        let formats = names.map(var);
+        let rows = self.list(&["list-sessions"], formats.each_ref().map(String::as_str))?;
+        rows.into_iter().next().context("the tmux server has no session")
     }
 
     /// Expands a format that needs no session, of which there may be none yet.

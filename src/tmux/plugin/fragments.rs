@@ -1,14 +1,11 @@
 //! The formats that draw badges. They read options and run no process.
 
-use anyhow::Result;
-
 use crate::state::Badge;
-use crate::tmux::Server;
 use crate::tmux::badge::{PANE_STATUS, RANKED_PANES, WINDOW_STATUS, most_urgent};
 use crate::tmux::format::{each_window, either, equal, expanded, is_on, matches, var, when};
 
 pub const BADGE_FORMAT: &str = "@claude_badge_fmt";
-const WANTS_ASCII: &str = "@claude_ascii_wanted";
+pub const WANTS_ASCII: &str = "@claude_ascii_wanted";
 const SESSION_STATES: &str = "@claude_session_states";
 const SERVER_STATES: &str = "@claude_server_states";
 
@@ -34,12 +31,6 @@ pub fn default_glyphs(badge: Badge) -> [(String, String); 2] {
         (glyph_option(badge), format!(" {}", badge.glyph())),
         (ascii_option(badge), format!(" {}", badge.ascii())),
     ]
-}
-
-/// The state's text as this client would draw it, without the space around it.
-pub fn glyph(server: &Server, client: &str, badge: Badge) -> Result<String> {
-    let text = server.expand_for_client(client, &text(badge, &trimmed))?;
-    Ok(if text.is_empty() { badge.glyph().into() } else { text })
 }
 
 fn glyph_option(badge: Badge) -> String {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::tabs;
 use crate::tmux::badge::{self, PANE_STATUS, REFRESH_DUE, VIEWERS};
-use crate::tmux::format::{differ, each_pane, each_window, equal, expanded, var, when};
+use crate::tmux::format::{differ, each_pane, each_window, either, equal, expanded, matches, var, when};
 use crate::tmux::{Script, Server};
 
 /// A hook is an array. This slot is far from those that `set-hook` and `set-hook -a` fill.
@@ -72,7 +72,10 @@ fn all() -> [(&'static str, Script); 8] {
     };
     // These fire once a window when a terminal is resized, so they look no further than their own window.
     let window_changed = || refresh_if(LOOKED_AT_HERE, &badge::needs_ranking());
-    let view_changed = || refresh_if(LOOKED_AT_ANYWHERE, &expanded(REFRESH_DUE));
+    // `pkill -9 claude` ends the watchers too. A badge on a pane that is back at its shell is worth a check.
+    let may_be_orphan =
+        each_pane(&when(PANE_STATUS, &when(&matches("*sh", "#{pane_current_command}"), "1", ""), ""));
+    let view_changed = || refresh_if(LOOKED_AT_ANYWHERE, &either(&expanded(REFRESH_DUE), &may_be_orphan));
     let theme_changed = Script::of(["set", "-g", REFRESH_PENDING, "1"]).then(badge::refresh(""));
     [
         ("session-window-changed", view_changed()),

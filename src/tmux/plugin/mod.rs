@@ -9,7 +9,7 @@ pub mod tabs;
 use std::path::Path;
 
 use anyhow::Result;
-pub use fragments::{BADGE_FORMAT, glyph};
+pub use fragments::{BADGE_FORMAT, WANTS_ASCII};
 pub use hooks::missing as missing_hooks;
 pub use splice::splice_into_output;
 
@@ -20,6 +20,8 @@ use crate::state::Badge;
 
 /// The binary as a shell word, escaped to go behind `#{E:}`.
 pub const PROGRAM: &str = "@claude_program";
+/// Where `next` has been.
+pub const TRAIL: &str = "@claude_trail";
 const CLEAR_ON_VISIT: &str = "@claude_badge_clear_on_visit";
 
 /// Loading twice changes nothing, and an option that the user has set stays.
@@ -38,7 +40,7 @@ pub fn load(server: &Server, binary: &Path) -> Result<()> {
 /// Leaves the server as it was before [`load`], with no badges.
 pub fn unload(server: &Server) -> Result<()> {
     hooks::remove(server)?;
-    let ours = formats("", (0, 0)).into_iter().map(|(name, _)| name).chain([hooks::REFRESH_PENDING]);
+    let ours = formats("", (0, 0)).into_iter().map(|(name, _)| name).chain([hooks::REFRESH_PENDING, TRAIL]);
     server.run(&ours.fold(Script::default(), |all, name| all.and(["set", "-gqu", name])))?;
     tabs::restore(server)?;
     keys::unbind(server)?;

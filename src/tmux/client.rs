@@ -1,0 +1,125 @@
+//! Attached clients: what they show, and putting things before them.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::format::{drawn, expanded, literal};
+use super::plugin::{PROGRAM, WANTS_ASCII};
+use super::{PaneId, Script, Server};
+
+/// A menu's command returns when the user has chosen.
+const A_PERSONS_PATIENCE: Duration = Duration::from_secs(24 * 60 * 60);
+
+#[derive(Clone, Debug)]
+pub struct Client {
+    pub name: String,
+    /// Empty for a control-mode client.
+    pub tty: String,
+    pub terminal: String,
+    pub session_id: String,
+    pub pane: PaneId,
+    pub visible_panes: Vec<PaneId>,
+    pub is_focused: bool,
+    pub wants_ascii: bool,
+    pub last_active: u64,
+    pub width: usize,
+    pub height: usize,
+}
+
+pub struct MenuItem {
+    pub text: String,
+    /// The `claude-status` command that choosing it runs for this client, in plain words.
+    pub command: String,
+}
+
+impl Server {
+    pub fn clients(&self) -> Result<Vec<Client>> {
+        let fields = [
+            "#{client_name}",
+            "#{?client_control_mode,,#{client_tty}}",
+            "#{client_termname}",
+            "#{session_id}",
+            "#{pane_id}",
+            "#{?window_zoomed_flag,#{pane_id},#{P:#{pane_id} }}",
+            // Before 3.3 tmux does not tell whether a terminal has the focus.
+            "#{||:#{m:*focused*,#{client_flags}},#{m/r:^3[.][12]([^0-9]|$),#{version}}}",
+            &expanded(WANTS_ASCII),
+            "#{client_activity}",
+            "#{client_width}",
+            "#{client_height}",
+        ];
+        let client = |[
+            name,
+            tty,
+            terminal,
+            session_id,
+            pane,
+            visible,
+            focused,
+            ascii,
+            active,
+            width,
+            height,
+        ]: [String; 11]| {
+            Some(Client {
+                name,
+                tty,
+                terminal,
+                session_id,
+                pane: pane.parse().ok()?,
+                visible_panes: visible.split_whitespace().filter_map(|pane| pane.parse().ok()).collect(),
+                is_focused: focused == "1",
+                wants_ascii: ascii == "1",
+                last_active: active.parse().unwrap_or(0),
+                width: width.parse().unwrap_or(80),
+                height: height.parse().unwrap_or(24),
+            })
+        };
+        Ok(self.list(&["list-clients"], fields)?.into_iter().filter_map(client).collect())
+    }
+
+    /// The commands that bring a pane to the front: on the client's screen, or else in its own session.
+    pub fn bring_to_front(&self, client: Option<&Client>, pane: PaneId) -> Result<Script> {
+        let target = pane.to_string();
+        let Some(client) = client else {
+            return Ok(Script::of(["select-window", "-t", &target]).and(["select-pane", "-t", &target]));
+        };
+        // A linked window is in several sessions. The client's own is best.
+        let in_own_session =
+            format!("{}:{}.{pane}", client.session_id, self.expand(&target, "#{window_id}")?);
+        let is_there = self.run(&Script::of(["has", "-t", &in_own_session])).is_ok();
+        Ok(Script::of([
+            "switch-client",
+            "-c",
+            &client.name,
+            "-t",
+            if is_there { &in_own_session } else { &target },
+        ]))
+    }
+
+    /// Shows text in a client's status line.
+    pub fn message(&self, client: Option<&Client>, text: &str) -> Result<()> {
+        let text = drawn(text).replace('%', "%%");
+        // tmux 3.2 takes no client here, and picks one by the session.
+        let target = match client {
+            Some(client) if self.version()? == (3, 2) => vec!["-t", &client.session_id],
+            Some(client) => vec!["-c", &client.name],
+            None => vec![],
+        };
+        self.run(&Script::of([&["display"], &target[..], &["--", &text]].concat())).map(drop)
+    }
+
+    pub fn menu(&self, client: &Client, title: &str, items: &[MenuItem]) -> Result<()> {
+        let mut words =
+            ["display-menu", "-c", &client.name, "-T", title, "-xC", "-yC", "--"].map(String::from).to_vec();
+        for (index, item) in items.iter().enumerate() {
+            let command = format!("{} {} --client #{{q:client_name}}", expanded(PROGRAM), item.command);
+            // A menu expands its commands, and so does `run`.
+            let run = Script::of(["run", "-b", &literal(&command)]);
+            let key = if index < 9 { (index + 1).to_string() } else { String::new() };
+            words.extend([drawn(&item.text), key, run.to_string()]);
+        }
+        self.clone().with_patience(A_PERSONS_PATIENCE).run(&Script::of(words)).map(drop)
+    }
+}
