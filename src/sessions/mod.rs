@@ -3,22 +3,34 @@
 pub mod activity;
 pub mod config;
 pub mod drive;
+pub mod launch;
 pub mod layout;
 pub mod live;
 pub mod manage;
 pub mod monitor;
 pub mod picker;
+mod pool;
 pub mod ralph;
+mod restore;
+mod statusline;
 pub mod tui;
 
-use clap::Parser;
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use crate::manual;
 
 /// Start, find, drive and watch Claude Code sessions in tmux
+///
+/// With no command, it goes to this folder's session, and starts one if there is none.
 #[derive(Parser)]
-#[command(name = "claude-sessions", version)]
+#[command(name = "claude-sessions", version, args_conflicts_with_subcommands = true)]
 struct Cli {
+    /// Use the server of claude-sessions, even inside tmux
+    #[arg(long)]
+    isolated: bool,
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(clap::Subcommand)]
@@ -37,10 +49,17 @@ enum Command {
     Layout(layout::Command),
     #[command(flatten)]
     Ralph(ralph::Command),
+    #[command(flatten)]
+    Manual(manual::Command),
 }
 
-pub fn run() -> anyhow::Result<u8> {
-    match Cli::parse().command {
+pub fn run() -> Result<u8> {
+    let Cli { isolated, command } = Cli::parse();
+    manage::hold_on_error(command.map_or_else(|| manage::start_or_attach(isolated), dispatch))
+}
+
+fn dispatch(command: Command) -> Result<u8> {
+    match command {
         Command::Manage(command) => command.run(),
         Command::Picker(command) => command.run(),
         Command::Drive(command) => command.run(),
@@ -48,5 +67,6 @@ pub fn run() -> anyhow::Result<u8> {
         Command::Activity(command) => command.run(),
         Command::Layout(command) => command.run(),
         Command::Ralph(command) => command.run(),
+        Command::Manual(command) => command.run(Cli::command()),
     }
 }

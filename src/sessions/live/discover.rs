@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::registry::{self, Registration};
-use super::{Kind, Live, SPARES, servers};
+use super::{Kind, Live, PANEL, REMOTE, ROLE, SPARES, is_same_pane, servers};
 use crate::claude::history::{self, Summary};
 use crate::claude::status_file;
 use crate::pane::{self, Entry, Pane, Record};
@@ -27,13 +27,22 @@ struct Found {
 
 /// Those in the known servers first, in tmux's order. A server that does not answer adds none.
 pub fn list() -> Vec<Live> {
-    let entries = servers::known().into_iter().flat_map(|server| pane::list(&server).unwrap_or_default());
+    search(&servers::known()).filter_map(Found::into_live).collect()
+}
+
+pub fn in_pane(pane: &Pane) -> Option<Live> {
+    let is_there = |found: &Found| found.seat.as_ref().is_some_and(|(seat, _)| is_same_pane(seat, pane));
+    search(std::slice::from_ref(&pane.server)).find(is_there)?.into_live()
+}
+
+fn search(servers: &[Server]) -> impl Iterator<Item = Found> + use<> {
+    let entries = servers.iter().flat_map(|server| pane::list(server).unwrap_or_default());
     let mut found: Vec<Found> = entries.filter_map(Found::in_pane).collect();
     let recorded: HashSet<u32> = found.iter().map(|found| found.process.pid).collect();
     let registered = registry::pids();
     let others = registered.iter().filter(|pid| !recorded.contains(pid));
     found.extend(others.filter_map(|&pid| Found::elsewhere(pid, &registered)));
-    found.into_iter().filter(Found::is_listed).filter_map(Found::into_live).collect()
+    found.into_iter().filter(Found::is_listed)
 }
 
 /// The folders and files of which one changes whenever [`list`] would, titles aside. Ask again after each change.
@@ -64,11 +73,12 @@ impl Found {
         let chain: Vec<Process> = lineage(pid).map(|ancestor| ancestor.process).collect();
         let (&process, ancestors) = chain.split_first()?;
         let registration = Registration::read(&status_file::path(pid), process)?;
-        let variables = registry::variables(pid, &["TMUX", "TMUX_PANE", ENVIRONMENT_KIND]);
-        let is_bridged = variables.get(ENVIRONMENT_KIND).is_some_and(|kind| kind == "bridge");
+        let variables = registry::variables(pid, &["TMUX", "TMUX_PANE", ENVIRONMENT_KIND, ROLE]);
+        let has = |name, value| variables.get(name).is_some_and(|found| found == value);
+        let is_bridged = has(ENVIRONMENT_KIND, "bridge") || has(ROLE, REMOTE);
         let kind = registration.kind();
         let is_tool_call = kind == Kind::Print && ancestors.iter().any(|it| registered.contains(&it.pid));
-        if is_tool_call && !is_bridged {
+        if (is_tool_call && !is_bridged) || has(ROLE, PANEL) {
             return None;
         }
         let seat = || {

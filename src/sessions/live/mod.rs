@@ -7,7 +7,8 @@ pub mod servers;
 
 use std::path::PathBuf;
 
-pub use discover::{list, watch_paths};
+pub use discover::{in_pane, list, watch_paths};
+pub use registry::variables;
 pub use resolve::{resolve, resolve_among};
 
 use crate::pane::Pane;
@@ -16,6 +17,12 @@ use crate::tmux::workspace::Place;
 
 /// The tmux session in which warm spares wait. Nothing in it is listed.
 pub const SPARES: &str = "_claude-spares";
+/// A variable that tells why we started a Claude that is no ordinary session.
+pub const ROLE: &str = "CLAUDE_SESSIONS_ROLE";
+/// `claude rc`, and so the sessions that it starts.
+pub const REMOTE: &str = "remote";
+/// It shows one panel and ends, and is not listed.
+pub const PANEL: &str = "panel";
 
 #[derive(Clone, Debug)]
 pub struct Live {
@@ -67,8 +74,7 @@ impl Live {
 
     /// Whether this process was started in the session's pane.
     pub fn is_here(&self) -> bool {
-        let key = |pane: &Pane| (pane.server_pid, pane.id);
-        self.pane.as_ref().is_some_and(|pane| Pane::current().is_some_and(|here| key(&here) == key(pane)))
+        self.pane.as_ref().is_some_and(is_here)
     }
 
     /// Such as `work:2`, `background` or `terminal`.
@@ -84,4 +90,13 @@ impl Live {
 
 pub fn short_id(id: &str) -> &str {
     id.get(..8).unwrap_or(id)
+}
+
+/// Whether this process was started in the pane.
+pub fn is_here(pane: &Pane) -> bool {
+    Pane::current().is_some_and(|here| is_same_pane(&here, pane))
+}
+
+pub fn is_same_pane(a: &Pane, b: &Pane) -> bool {
+    (a.server_pid, a.id) == (b.server_pid, b.id)
 }

@@ -1,5 +1,9 @@
 //! Sessions, windows and clients: where `claude-sessions` puts Claude, and how it takes the user there.
 
+pub mod clients;
+pub mod isolated;
 mod place;
+pub mod popup;
+pub mod windows;
 
-pub use place::Place;
+pub use place::{Place, Seat};

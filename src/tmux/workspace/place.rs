@@ -1,8 +1,10 @@
 use std::fmt;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
-use crate::tmux::{PaneId, Server};
+use crate::tmux::{PaneId, Script, Server};
 
 /// Where a pane is, by the names that a user sees.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,6 +12,25 @@ pub struct Place {
     pub session: String,
     pub window_index: String,
     pub window_name: String,
+}
+
+/// What tmux-resurrect keeps of a pane, and so what tells it again in another server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Seat {
+    pub session: String,
+    pub window: String,
+    pub pane: String,
+    pub folder: PathBuf,
+}
+
+impl Seat {
+    pub fn is_near(&self, other: &Self) -> bool {
+        self.session == other.session && self.folder == other.folder
+    }
+
+    pub fn shares_window(&self, other: &Self) -> bool {
+        self.is_near(other) && self.window == other.window
+    }
 }
 
 impl fmt::Display for Place {
@@ -27,5 +48,49 @@ impl Server {
         let [_, pid, session, window_index, window_name] =
             rows.into_iter().find(|[id, ..]| *id == target).with_context(|| format!("no pane {pane}"))?;
         Ok((Place { session, window_index, window_name }, pid.parse()?))
+    }
+
+    /// Every pane, with its first process.
+    pub fn seats(&self) -> Result<Vec<(PaneId, u32, Seat)>> {
+        let fields = [
+            "#{pane_id}",
+            "#{pane_pid}",
+            "#{session_name}",
+            "#{window_index}",
+            "#{pane_index}",
+            "#{pane_current_path}",
+        ];
+        let seat = |[id, pid, session, window, pane, folder]: [String; 6]| {
+            Some((id.parse().ok()?, pid.parse().ok()?, Seat { session, window, pane, folder: folder.into() }))
+        };
+        Ok(self.list(&["list-panes", "-a"], fields)?.into_iter().filter_map(seat).collect())
+    }
+
+    pub fn folder_of(&self, pane: PaneId) -> Result<PathBuf> {
+        self.expand(&pane.to_string(), "#{pane_current_path}").map(PathBuf::from)
+    }
+
+    /// Whether the program in the foreground is a shell. Their names end alike.
+    pub fn is_at_prompt(&self, pane: PaneId) -> bool {
+        let program = self.expand(&pane.to_string(), "#{pane_current_command}").unwrap_or_default();
+        program.ends_with("sh") && !["ssh", "mosh"].contains(&program.as_str())
+    }
+
+    /// What the pane shows, with wrapped lines joined and empty ones left out.
+    pub fn text_of(&self, pane: PaneId) -> Result<String> {
+        let screen = self.run(&Script::of(["capture-pane", "-pJ", "-t", &pane.to_string()]))?;
+        Ok(screen.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"))
+    }
+
+    /// Has the pane's shell run a command. What was half typed there is a `C-y` away.
+    pub fn type_command(&self, pane: PaneId, words: &[String]) -> Result<()> {
+        // The space keeps it out of most shells' history.
+        let line = format!(" {}", shlex::try_join(words.iter().map(String::as_str))?);
+        let target = pane.to_string();
+        let _ = self.run(&Script::of(["send-keys", "-X", "-t", &target, "cancel"]));
+        let keys = Script::of(["send-keys", "-t", &target, "C-e", "C-u"])
+            .and(["send-keys", "-t", &target, "-l", &line])
+            .and(["send-keys", "-t", &target, "Enter"]);
+        self.run(&keys).map(drop)
     }
 }

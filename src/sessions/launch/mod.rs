@@ -1,0 +1,92 @@
+//! Starting Claude Code in a tmux window.
+
+pub mod environment;
+pub mod host;
+mod options;
+pub mod ready;
+mod site;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+pub use host::Ticket;
+pub use options::{COMPACT_PERCENT, COMPACT_WINDOW, Options};
+pub use site::Site;
+
+use super::{layout, pool};
+use crate::claude::plugin;
+use crate::pane::Pane;
+use crate::tmux::Server;
+use crate::{system, text};
+
+/// A session to be started.
+pub struct Launch {
+    /// Absolute, with links resolved.
+    pub folder: String,
+    pub options: Options,
+    /// The whole id of the conversation to go on with.
+    pub resume: Option<String>,
+    /// For Claude Code, after ours.
+    pub arguments: Vec<String>,
+}
+
+impl Launch {
+    /// `options` are final: see [`Options::with_defaults`].
+    pub fn new(folder: &Path, options: Options) -> Result<Self> {
+        Ok(Self { folder: real_folder(folder)?, options, resume: None, arguments: Vec::new() })
+    }
+
+    /// Returns as soon as there is a pane. [`ready::wait`] waits for Claude.
+    pub fn start(&self, server: &Server) -> Result<Pane> {
+        self.options.layout.as_deref().map(layout::check).transpose()?;
+        // A mistake in the config file is reported before anything starts.
+        pool::size()?;
+        let ticket = self.ticket()?;
+        let pane = Site::with(server, |site| {
+            let destination = site.destination(&self.folder);
+            let pane = match pool::take(site, self, &ticket) {
+                Some(spare) => site.adopt(&destination, spare, &self.folder)?,
+                None => site.open(&destination, self.window_name(), &ticket)?,
+            };
+            // A pool that cannot be filled costs only time.
+            let _ = pool::refill(site, self, &ticket);
+            Ok(pane)
+        })?;
+        self.arrange(&pane)?;
+        Ok(pane)
+    }
+
+    pub fn arrange(&self, pane: &Pane) -> Result<()> {
+        self.options.layout.as_deref().map_or(Ok(()), |name| layout::apply(pane, name))
+    }
+
+    pub fn window_name(&self) -> &str {
+        self.options.name.as_deref().unwrap_or_else(|| folder_name(&self.folder))
+    }
+
+    pub fn ticket(&self) -> Result<Ticket> {
+        let mut ticket = Ticket::new(&self.folder, Vec::new())?;
+        if !plugin::is_enabled() {
+            ticket.arguments.push(format!("--plugin-dir={}", plugin::write_files()?.display()));
+        }
+        ticket.arguments.extend(self.options.arguments(self.resume.is_some())?);
+        ticket.arguments.extend(self.resume.iter().map(|id| format!("--resume={id}")));
+        ticket.arguments.extend(self.arguments.iter().cloned());
+        ticket.variables.extend(self.options.variables()?);
+        ticket
+            .variables
+            .insert("CLAUDE_STATUS_BIN".into(), system::status_binary()?.to_string_lossy().into());
+        Ok(ticket)
+    }
+}
+
+pub fn folder_name(folder: &str) -> &str {
+    folder.rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or(folder)
+}
+
+pub fn real_folder(folder: &Path) -> Result<String> {
+    let name = text::one_line(&text::short_path(folder));
+    let real = folder.canonicalize().with_context(|| format!("cannot use the folder {name}"))?;
+    ensure!(real.is_dir(), "{name} is not a folder");
+    real.into_os_string().into_string().ok().with_context(|| format!("the path of {name} is not UTF-8"))
+}

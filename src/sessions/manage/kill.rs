@@ -1,0 +1,133 @@
+//! `kill`. It signals Claude and leaves panes alone: one that we opened closes by itself.
+
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use nix::errno::Errno;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+use super::list;
+use crate::sessions::launch::host;
+use crate::sessions::live::{self, Kind, Live};
+use crate::sessions::restore;
+use crate::state::Millis;
+use crate::system::process::{Process, lineage};
+use crate::system::{self, Sleeper};
+use crate::text;
+
+/// How long Claude gets to run its last hooks and save the conversation.
+const GRACE: Millis = 5_000;
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("which").required(true))]
+pub struct Arguments {
+    /// Names, id prefixes or panes
+    #[arg(group = "which", value_name = "NAME")]
+    names: Vec<String>,
+    /// Every session whose state is `idle`
+    #[arg(long, group = "which")]
+    idle: bool,
+    /// Every session
+    #[arg(long, group = "which")]
+    all: bool,
+    /// Do not ask first
+    #[arg(short, long)]
+    force: bool,
+}
+
+pub fn run(Arguments { names, idle, all, force }: Arguments) -> Result<u8> {
+    let sessions = live::list();
+    let named: Vec<Live> =
+        names.iter().map(|name| live::resolve_among(sessions.clone(), name)).collect::<Result<_>>()?;
+    // `claude -p` tells no status while it starts, and never waits for anyone.
+    let is_idle = |live: &Live| live.badge.is_none() && live.kind != Kind::Print;
+    let is_meant = |live: &Live| all || (idle && is_idle(live)) || named.iter().any(|it| it.pid == live.pid);
+    let mut doomed: Vec<Live> = sessions.into_iter().filter(is_meant).collect();
+    if doomed.is_empty() {
+        eprintln!("No session to end.");
+        return Ok(0);
+    }
+    if !force {
+        if !confirm(&doomed)? {
+            return Ok(1);
+        }
+        // One may have set to work while the question stood.
+        let now = live::list();
+        doomed.retain(|old| now.iter().any(|live| live.pid == old.pid && is_meant(live)));
+    }
+    // Ending the Claude that runs this command ends the command.
+    let ancestors: Vec<u32> = lineage(std::process::id()).map(|ancestor| ancestor.process.pid).collect();
+    let (last, first): (Vec<Live>, Vec<Live>) =
+        doomed.into_iter().partition(|live| ancestors.contains(&live.pid));
+    for group in [first, last] {
+        end_all(&group)?;
+        for live in group {
+            writeln!(io::stdout(), "Ended {} ({})", text::one_line(&live.name), live.short_id())?;
+        }
+    }
+    Ok(0)
+}
+
+/// Returns once Claude has gone. Its conversation can be resumed.
+pub fn end(live: &Live) -> Result<()> {
+    end_all(std::slice::from_ref(live))
+}
+
+fn confirm(doomed: &[Live]) -> Result<bool> {
+    let rows: Vec<_> = doomed.iter().cloned().map(list::Row::from).collect();
+    list::write_table(&mut io::stderr(), &rows)?;
+    match doomed.len() {
+        1 => eprint!("End this session? [y/N] "),
+        count => eprint!("End these {count} sessions? [y/N] "),
+    }
+    let mut answer = String::new();
+    ensure!(io::stdin().read_line(&mut answer)? > 0, "no answer, so nothing was ended; -f does not ask");
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+}
+
+fn end_all(sessions: &[Live]) -> Result<()> {
+    let asked: Vec<Result<()>> = sessions.iter().map(ask_to_end).collect();
+    let deadline = system::now() + GRACE;
+    let finish = |(live, asked): (&Live, Result<()>)| {
+        asked?;
+        if !has_ended_by(live, deadline) {
+            signal(live, Signal::SIGKILL)?;
+            ensure!(has_ended_by(live, system::now() + GRACE), "process {} does not end", live.pid);
+        }
+        restore::forget(live.pid)
+    };
+    sessions.iter().zip(asked).map(finish).fold(Ok(()), Result::and)
+}
+
+fn ask_to_end(live: &Live) -> Result<()> {
+    let Kind::Background { job } = &live.kind else {
+        signal(live, Signal::SIGTERM)?;
+        // After Ctrl-Z it would not notice.
+        return signal(live, Signal::SIGCONT);
+    };
+    // Claude Code's daemon would take a signal for a crash, and start the session again.
+    let output = Command::new(host::claude_program()?).args(["stop", job]).stdin(Stdio::null()).output()?;
+    ensure!(output.status.success(), "claude stop {job}: {}", String::from_utf8_lossy(&output.stderr).trim());
+    Ok(())
+}
+
+fn signal(live: &Live, signal: Signal) -> Result<()> {
+    // The id may be another process's by now.
+    let sent = if is_alive(live) { kill(Pid::from_raw(live.pid as i32), signal) } else { Ok(()) };
+    sent.or_else(|error| if error == Errno::ESRCH { Ok(()) } else { Err(error) })
+        .with_context(|| format!("cannot end process {}", live.pid))
+}
+
+fn has_ended_by(live: &Live, deadline: Millis) -> bool {
+    let mut sleeper = Sleeper::new(&[live.pid]);
+    while is_alive(live) && system::now() < deadline {
+        sleeper.sleep(None, Some(deadline.saturating_sub(system::now())));
+    }
+    !is_alive(live)
+}
+
+fn is_alive(live: &Live) -> bool {
+    Process { pid: live.pid, started: live.started }.is_alive()
+}

@@ -1,0 +1,118 @@
+//! The sessions that are open, kept where a reboot does not reach.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::sessions::config::{self, Store};
+use crate::sessions::launch::{Options, environment};
+use crate::sessions::live::{self, Kind, Live};
+use crate::state::Millis;
+use crate::system::{self, process::Process};
+use crate::tmux::Server;
+use crate::tmux::workspace::{Seat, isolated};
+
+/// A shutdown ends Claude and tmux in any order. If tmux outlives Claude by this long, it was no shutdown.
+const SHUTDOWN: Millis = 5_000;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct List {
+    pub sessions: Vec<Entry>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Entry {
+    pub id: String,
+    pub name: String,
+    pub cwd: PathBuf,
+    pub transcript: PathBuf,
+    pub options: Option<Options>,
+    pub config_dir: Option<String>,
+    pub seat: Seat,
+    pub host: Host,
+    process: Process,
+    ended: Option<Millis>,
+}
+
+/// A tmux server.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Host {
+    pub socket: PathBuf,
+    pub is_ours: bool,
+    process: Process,
+}
+
+pub fn store() -> Store<List> {
+    Store::new(config::state_dir().join("restore.json"), 1)
+}
+
+/// The user has ended this Claude.
+pub fn forget(pid: u32) -> Result<()> {
+    store().update(|list| {
+        list.sessions.retain(|entry| entry.process.pid != pid || !entry.host.process.is_alive())
+    })
+}
+
+/// Brings the server's part of the list up to date, and says when to do so again at the latest.
+pub fn note(server: &Server) -> Result<Option<Millis>> {
+    // All under the lock, so that no session that was just forgotten comes back.
+    store().update(|list| {
+        let Some(process) = Process::find(server.pid()?) else { return Ok(None) };
+        let host =
+            Host { socket: server.socket().into(), is_ours: isolated::build(server)?.is_some(), process };
+        let seats: HashMap<_, _> = server.seats()?.into_iter().map(|(id, _, seat)| (id, seat)).collect();
+        let entry = |live: Live| {
+            let pane = live.pane.as_ref().filter(|pane| pane.server_pid == process.pid)?;
+            let seat = seats.get(&pane.id).filter(|_| live.kind == Kind::Interactive)?.clone();
+            Entry::new(live, seat, host.clone())
+        };
+        Ok(list.merge(process, live::list().into_iter().filter_map(entry).collect(), system::now()))
+    })?
+}
+
+impl Entry {
+    fn new(live: Live, seat: Seat, host: Host) -> Option<Self> {
+        let mut variables = live::variables(live.pid, &[environment::OPTIONS, "CLAUDE_CONFIG_DIR"]);
+        let process = Process { pid: live.pid, started: live.started };
+        process.is_alive().then(|| Self {
+            options: variables.get(environment::OPTIONS).and_then(|json| serde_json::from_str(json).ok()),
+            config_dir: variables.remove("CLAUDE_CONFIG_DIR"),
+            id: live.id,
+            name: live.name,
+            cwd: live.cwd,
+            transcript: live.transcript,
+            seat,
+            host,
+            process,
+            ended: None,
+        })
+    }
+}
+
+impl List {
+    fn merge(&mut self, server: Process, open: Vec<Entry>, now: Millis) -> Option<Millis> {
+        let is_here = |entry: &Entry| entry.host.process.pid == server.pid && entry.host.process.is_alive();
+        self.sessions.retain_mut(|entry| {
+            let is_superseded = open.iter().any(|new| new.id == entry.id || new.process == entry.process);
+            !is_superseded && (!is_here(entry) || now < *entry.ended.get_or_insert(now) + SHUTDOWN)
+        });
+        self.sessions.extend(open);
+        self.sessions
+            .iter()
+            .filter(|entry| is_here(entry))
+            .filter_map(|entry| Some(entry.ended? + SHUTDOWN))
+            .min()
+    }
+
+    /// Takes out the sessions of servers that have ended, and returns those of the last server on each socket.
+    pub fn take_lost(&mut self) -> Vec<Entry> {
+        let lost: Vec<Entry> = self.sessions.extract_if(.., |entry| !entry.host.process.is_alive()).collect();
+        let is_later = |a: &Host, b: &Host| a.socket == b.socket && a.process.started > b.process.started + 1;
+        lost.iter()
+            .filter(|entry| !lost.iter().any(|other| is_later(&other.host, &entry.host)))
+            .cloned()
+            .collect()
+    }
+}

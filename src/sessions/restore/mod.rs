@@ -1,0 +1,176 @@
+//! `restore`: bringing back the sessions that ended with their tmux server.
+
+mod list;
+pub mod tracker;
+
+use std::io::{self, IsTerminal, Write};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use list::Entry;
+pub use list::{forget, note};
+
+use super::launch::ready::{self, Start};
+use super::launch::{Launch, Options, Site};
+use super::live::{self, servers};
+use super::manage::remote;
+use crate::pane::Pane;
+use crate::system::process::lineage;
+use crate::text;
+use crate::tmux::workspace::Seat;
+use crate::tmux::workspace::windows::Destination;
+use crate::tmux::{PaneId, Server};
+
+const PATIENCE: Duration = Duration::from_secs(60);
+/// How long a shell that tmux-resurrect has just started gets to read its start-up files.
+const SHELL_START: Duration = Duration::from_secs(2);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Only list what would come back
+    #[arg(short = 'n', long)]
+    dry_run: bool,
+    /// Restore nothing, but note this tmux server's sessions from now on, however they are started
+    #[arg(long, conflicts_with = "dry_run")]
+    track: bool,
+}
+
+pub fn run(Arguments { dry_run, track }: Arguments) -> Result<u8> {
+    if track {
+        let server = servers::for_new_sessions();
+        tracker::ensure(&server, server.pid()?)?;
+        return Ok(0);
+    }
+    let store = list::store();
+    let mut lost = if dry_run { store.load()?.take_lost() } else { store.update(list::List::take_lost)? };
+    let open = live::list();
+    lost.retain(|entry| open.iter().all(|live| live.id != entry.id));
+    lost.sort_by_key(|entry| (entry.seat.session.clone(), entry.seat.window.parse::<u32>().ok()));
+    if lost.is_empty() {
+        eprintln!("Nothing to restore.");
+    }
+    if dry_run {
+        lost.iter()
+            .try_for_each(|entry| report(entry, &format!("{}:{}", entry.seat.session, entry.seat.window)))?;
+        return Ok(0);
+    }
+    remote::revive();
+
+    let mut failed = Vec::new();
+    let started: Vec<_> = lost.iter().zip(seats(&lost)).map(|(entry, seat)| start(entry, seat)).collect();
+    let outcomes: Vec<_> = started.into_iter().map(|pane| arrival(&pane?)).collect();
+    for (entry, outcome) in lost.iter().zip(&outcomes) {
+        if let Err(error) = outcome {
+            eprintln!("claude-sessions: cannot restore {}: {error:#}", text::one_line(&entry.name));
+            failed.push(entry.clone());
+        }
+    }
+    let code = u8::from(!failed.is_empty());
+    store.update(|list| list.sessions.extend(failed))?;
+    for (entry, place) in lost.iter().zip(outcomes).filter_map(|(entry, place)| Some((entry, place.ok()?))) {
+        report(entry, &place)?;
+    }
+    Ok(code)
+}
+
+fn report(entry: &Entry, place: &str) -> io::Result<()> {
+    let line =
+        format!("{}  {}  {}  {place}", live::short_id(&entry.id), entry.name, text::short_path(&entry.cwd));
+    writeln!(io::stdout(), "{}", text::one_line(&line))
+}
+
+/// Its own server, unless that is the user's and has not come back.
+fn server_for(entry: &Entry) -> Server {
+    let own = Server::at(&entry.host.socket);
+    if entry.host.is_ours || own.pid().is_ok() { own } else { servers::for_new_sessions() }
+}
+
+/// For each entry, an idle shell in its old place. Failing that, one in the same tmux session and folder:
+/// windows may have moved since tmux-resurrect last saved them.
+fn seats(lost: &[Entry]) -> Vec<Option<Pane>> {
+    let deadline = Instant::now() + SHELL_START;
+    let mut chosen: Vec<Option<Pane>> = vec![None; lost.len()];
+    for rule in [Seat::eq, Seat::shares_window, Seat::is_near] {
+        for (index, entry) in lost.iter().enumerate() {
+            if chosen[index].is_some() {
+                continue;
+            }
+            let server = server_for(entry);
+            let panes =
+                server.seats().unwrap_or_default().into_iter().filter(|(.., seat)| rule(&entry.seat, seat));
+            let free = |(id, pid, _): (PaneId, u32, Seat)| {
+                let pane = Pane::find(&server, &id.to_string()).ok()?;
+                let is_taken = chosen.iter().flatten().any(|it| live::is_same_pane(it, &pane));
+                (!is_taken && is_at_prompt(&pane, pid, deadline)).then_some(pane)
+            };
+            chosen[index] = panes.into_iter().find_map(free);
+        }
+    }
+    chosen
+}
+
+fn is_at_prompt(pane: &Pane, first_process: u32, deadline: Instant) -> bool {
+    if !lineage(first_process).next().is_some_and(|process| process.is_shell) || live::in_pane(pane).is_some()
+    {
+        return false;
+    }
+    loop {
+        if is_our_own(pane) || pane.server.is_at_prompt(pane.id) {
+            return true;
+        } else if Instant::now() > deadline {
+            return false;
+        }
+        thread::sleep(Duration::from_millis(50));
+    }
+}
+
+/// Whether the user typed this command in that pane. Its shell takes the next one when we have ended.
+fn is_our_own(pane: &Pane) -> bool {
+    live::is_here(pane) && io::stdin().is_terminal()
+}
+
+fn start(entry: &Entry, seat: Option<Pane>) -> Result<Pane> {
+    let mut launch = Launch::new(&entry.cwd, entry.options.clone().map_or_else(Options::configured, Ok)?)?;
+    let window_name = launch.window_name().to_owned();
+    if entry.transcript.exists() {
+        launch.resume = Some(entry.id.clone());
+        // The conversation keeps its name, which `/rename` may have changed.
+        launch.options.name = launch.options.name.take().filter(|name| *name == entry.name);
+    } else {
+        launch.arguments.push(format!("--session-id={}", entry.id));
+    }
+    let mut ticket = launch.ticket()?;
+    ticket.variables.extend(entry.config_dir.clone().map(|folder| ("CLAUDE_CONFIG_DIR".into(), folder)));
+    Site::with(&server_for(entry), |site| match &seat {
+        Some(pane) => {
+            ticket.inherited = None;
+            ticket.issue(&site.server, |command| site.server.type_command(pane.id, command))?;
+            Ok(pane.clone())
+        }
+        None => {
+            let destination = match site.is_ours {
+                true => site.destination(&launch.folder),
+                false => Destination::named(&site.server, &entry.seat.session),
+            };
+            let pane = site.open(&destination, &window_name, &ticket)?;
+            launch.arrange(&pane)?;
+            Ok(pane)
+        }
+    })
+}
+
+/// Where the session now is.
+fn arrival(pane: &Pane) -> Result<String> {
+    if is_our_own(pane) {
+        return Ok("here".into());
+    }
+    let start = ready::wait(pane, PATIENCE)?;
+    let (place, _) = pane.server.locate(pane.id)?;
+    note(&pane.server)?;
+    match start {
+        Start::Ready(_) => Ok(place.to_string()),
+        Start::Asks(_) => Ok(format!("{place}, where a dialog waits for you")),
+        Start::TimedOut(screen) => bail!("it is not ready; {place} shows:\n{screen}"),
+    }
+}

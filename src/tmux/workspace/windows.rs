@@ -1,0 +1,181 @@
+//! Making windows, in the tmux session where they belong.
+
+use std::env;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::tmux::format::{drawn, literal, var};
+use crate::tmux::{PaneId, Script, Server};
+
+/// On a tmux session that stands for a project: its folder.
+const PROJECT: &str = "@claude_project";
+
+/// A session by its id, or one that is yet to be made.
+pub enum Destination {
+    Existing(String),
+    New { name: String, project: Option<String> },
+}
+
+/// A pane option by which we know our own panes again.
+#[derive(Clone, Copy)]
+pub enum Mark {
+    /// The folder that it was started for.
+    Folder,
+    /// Claude has failed with this exit code, and its last words are on screen.
+    Failed,
+    /// What a spare was started with, and when.
+    Spare,
+}
+
+pub struct Marked {
+    pub id: PaneId,
+    pub session: String,
+    pub folder: String,
+    pub has_failed: bool,
+    pub spare: String,
+}
+
+impl Mark {
+    fn option(self) -> &'static str {
+        match self {
+            Self::Folder => "@claude_folder",
+            Self::Failed => "@claude_failed",
+            Self::Spare => "@claude_spare",
+        }
+    }
+
+    pub fn set(self, server: &Server, pane: PaneId, value: &str) -> Result<()> {
+        server.run(&Script::of(["set", "-pt", &pane.to_string(), self.option(), value])).map(drop)
+    }
+}
+
+/// Every pane whose program still runs.
+pub fn marked(server: &Server) -> Vec<Marked> {
+    let [folder, failed, spare] = [Mark::Folder, Mark::Failed, Mark::Spare].map(|mark| var(mark.option()));
+    let fields = ["#{pane_dead}", "#{pane_id}", "#{session_name}", &folder, &failed, &spare];
+    let pane = |[dead, id, session, folder, failed, spare]: [String; 6]| {
+        (dead != "1").then_some(Marked {
+            id: id.parse().ok()?,
+            session,
+            folder,
+            has_failed: !failed.is_empty(),
+            spare,
+        })
+    };
+    server.list(&["list-panes", "-a"], fields).unwrap_or_default().into_iter().filter_map(pane).collect()
+}
+
+impl Destination {
+    /// The session that this process was started in, if that is on this server.
+    pub fn current(server: &Server) -> Option<Self> {
+        Server::surrounding().filter(|(_, pid)| server.pid().is_ok_and(|found| found == *pid))?;
+        // A popup or a key's command has no pane, but `TMUX` ends in its session's number.
+        let number = || Some(format!("${}:", env::var("TMUX").ok()?.rsplit(',').next()?));
+        let (_, pane) = server.find_pane(&env::var("TMUX_PANE").ok().or_else(number)?).ok()?;
+        server.expand(&pane.to_string(), "#{session_id}").ok().map(Self::Existing)
+    }
+
+    pub fn named(server: &Server, name: &str) -> Self {
+        match sessions(server).into_iter().find(|[_, found, _]| found == name) {
+            Some([id, ..]) => Self::Existing(id),
+            None => Self::New { name: name.into(), project: None },
+        }
+    }
+
+    pub fn project(server: &Server, folder: &str) -> Self {
+        let sessions = sessions(server);
+        match sessions.iter().find(|[.., project]| project == folder) {
+            Some([id, ..]) => Self::Existing(id.clone()),
+            None => {
+                let is_taken = |name: &str| sessions.iter().any(|[_, taken, _]| taken == name);
+                Self::New { name: session_name(Path::new(folder), is_taken), project: Some(folder.into()) }
+            }
+        }
+    }
+
+    /// Opens a window, without selecting it. `command` is a program and at least one argument.
+    pub fn open(&self, server: &Server, name: &str, folder: &str, command: &[String]) -> Result<PaneId> {
+        let (session, folder_format);
+        let mut words = match self {
+            Self::Existing(id) => {
+                session = format!("{id}:");
+                vec!["new-window", "-t", &session]
+            }
+            Self::New { name, .. } => {
+                session = literal(name);
+                vec!["new-session", "-E", "-s", &session, "-x", "160", "-y", "50"]
+            }
+        };
+        folder_format = literal(folder);
+        words.extend(["-dP", "-F", "#{pane_id}", "-c", &folder_format]);
+        words.extend(command.iter().map(String::as_str));
+        // The user's `after-new-window` hook may print too.
+        let printed = server.run(&Script::of(words))?;
+        let pane: PaneId =
+            printed.lines().find_map(|line| line.parse().ok()).context("tmux named no pane")?;
+        let target = pane.to_string();
+        let mut labels = Script::of(["rename-window", "-t", &target, "--", &drawn(name)]);
+        if let Self::New { project: Some(project), .. } = self {
+            labels = labels.and(["set", "-t", &target, PROJECT, project]);
+        }
+        // The program may have ended already, which its starter will find out.
+        let _ = server.run(&labels);
+        Ok(pane)
+    }
+
+    /// Moves a spare's window here.
+    pub fn adopt(&self, server: &Server, pane: PaneId, folder: &str) -> Result<()> {
+        let (flags, target) = match self {
+            Self::Existing(id) => ("-d", format!("{id}:")),
+            // A session cannot be made empty.
+            Self::New { .. } => {
+                let stand_in = self.open(server, "", folder, &["sleep".into(), "10".into()])?;
+                ("-k", server.expand(&stand_in.to_string(), "#{session_id}:#{window_index}")?)
+            }
+        };
+        let pane = pane.to_string();
+        let moved = Script::of(["move-window", flags, "-s", &pane, "-t", &target]);
+        server.run(&moved.and(["set", "-put", &pane, Mark::Spare.option()])).map(drop)
+    }
+}
+
+pub fn close(server: &Server, pane: PaneId) {
+    // It may have closed by itself.
+    let _ = server.run(&Script::of(["kill-pane", "-t", &pane.to_string()]));
+}
+
+fn sessions(server: &Server) -> Vec<[String; 3]> {
+    server.list(&["list-sessions"], ["#{session_id}", "#{session_name}", &var(PROJECT)]).unwrap_or_default()
+}
+
+/// The folder's name, then with its parent's, then with a number. tmux reads much punctuation as a target.
+fn session_name(folder: &Path, is_taken: impl Fn(&str) -> bool) -> String {
+    let part = |path: &Path| {
+        let name = path.file_name().map_or("root".into(), |name| name.to_string_lossy());
+        name.replace(|letter: char| !letter.is_alphanumeric() && letter != '_', "-")
+            .trim_start_matches('-')
+            .to_owned()
+    };
+    let short = part(folder);
+    let long = format!("{}/{short}", part(folder.parent().unwrap_or(folder)));
+    let numbered = (2..).map(|number| format!("{long}-{number}"));
+    let mut names = [short, long.clone()].into_iter().chain(numbered);
+    names.find(|name| !name.is_empty() && !is_taken(name)).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn session_names_are_plain_and_free() {
+        let name = |folder, taken: &[&str]| session_name(Path::new(folder), |name| taken.contains(&name));
+        assert_eq!(name("/work/.my.app:2", &[]), "my-app-2");
+        assert_eq!(name("/work/日本", &[]), "日本");
+        assert_eq!(name("/", &[]), "root");
+        assert_eq!(name("/work/$#", &[]), "work/");
+        assert_eq!(name("/work/api", &["api"]), "work/api");
+        assert_eq!(name("/work/api", &["api", "work/api"]), "work/api-2");
+    }
+}
