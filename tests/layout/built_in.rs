@@ -13,7 +13,7 @@ const PLACES: [(&str, &[&str]); 9] = [
     ("git-mon", &["git 72,0"]),
     ("monitor", &["bar 0,40"]),
     ("ralph", &["ralph 72,0"]),
-    ("ralph-full", &["ralph 72,0", "tasks 72,23", "git 72,34"]),
+    ("ralph-full", &["ralph 72,0", "session 72,18", "git 72,38"]),
     ("triple", &["shell 60,0", "shell-2 60,25"]),
 ];
 

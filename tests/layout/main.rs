@@ -4,6 +4,7 @@
 
 mod built_in;
 mod own;
+mod skill;
 
 use std::process::Command;
 

@@ -5,11 +5,11 @@ mod definition;
 
 use std::io;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::pane::Pane;
+use crate::sessions::live::servers;
 use crate::text;
-use crate::tmux::Server;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -30,7 +30,11 @@ impl Command {
             None => definition::all()?.into_iter().map(|(name, layout)| vec![name, layout.about]).collect(),
             Some(name) => {
                 let layout = definition::find(&name)?;
-                let pane = Pane::find_or_current(&Server::current(), target.as_deref())?;
+                let pane = match target {
+                    Some(target) => Pane::find(&servers::for_new_sessions(), &target)?,
+                    None => Pane::current()
+                        .context("this is not a tmux pane; name one with -t, or use `new --layout`")?,
+                };
                 let row = |placed: arrange::Placed| {
                     let outcome = if placed.is_new { "opened" } else { "already open" };
                     vec![placed.id.to_string(), placed.name, outcome.into()]
