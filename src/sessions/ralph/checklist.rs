@@ -1,0 +1,130 @@
+//! The Markdown file that a loop works on.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use serde::{Deserialize, Serialize};
+
+/// The whole file goes into each round's prompt.
+const LARGEST: usize = 1 << 20;
+
+pub struct Checklist {
+    pub text: String,
+    pub items: Vec<Item>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Item {
+    pub text: String,
+    pub done: bool,
+    /// How many lists lie around its own.
+    pub depth: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub done: u64,
+    pub total: u64,
+}
+
+impl Progress {
+    pub fn open(self) -> u64 {
+        self.total.saturating_sub(self.done)
+    }
+
+    pub fn is_complete(self) -> bool {
+        self.total > 0 && self.open() == 0
+    }
+}
+
+impl Checklist {
+    pub fn read(path: &Path) -> Result<Checklist> {
+        let (name, mut bytes) = (path.display(), Vec::new());
+        let read = File::open(path).and_then(|file| file.take(LARGEST as u64 + 1).read_to_end(&mut bytes));
+        read.with_context(|| format!("cannot read {name}"))?;
+        ensure!(bytes.len() <= LARGEST, "{name} is over 1 MiB; move the details to files that it names");
+        ensure!(!bytes.contains(&0), "{name} is not UTF-8 text; save it as UTF-8");
+        Ok(Checklist::parse(&String::from_utf8_lossy(&bytes)))
+    }
+
+    fn parse(text: &str) -> Checklist {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let mut items: Vec<Item> = Vec::new();
+        let (mut lists, mut is_in_title) = (0usize, false);
+        for event in Parser::new_ext(&text, Options::ENABLE_TASKLISTS) {
+            match (event, items.last_mut().filter(|_| is_in_title)) {
+                (Event::TaskListMarker(done), _) => {
+                    items.push(Item { text: String::new(), done, depth: lists.saturating_sub(1) });
+                    is_in_title = true;
+                }
+                (Event::Text(words) | Event::Code(words) | Event::InlineHtml(words), Some(item)) => {
+                    item.text += &words;
+                }
+                (Event::SoftBreak | Event::HardBreak, Some(item)) => item.text.push(' '),
+                (Event::Start(Tag::List(_)), _) => (lists, is_in_title) = (lists + 1, false),
+                (Event::End(TagEnd::List(_)), _) => lists -= 1,
+                (Event::End(TagEnd::Item | TagEnd::Paragraph) | Event::Start(Tag::CodeBlock(_)), _) => {
+                    is_in_title = false;
+                }
+                _ => {}
+            }
+        }
+        Checklist { text, items }
+    }
+
+    pub fn progress(&self) -> Progress {
+        let done = self.items.iter().filter(|item| item.done).count();
+        Progress { done: done as u64, total: self.items.len() as u64 }
+    }
+
+    pub fn next(&self) -> Option<&Item> {
+        self.items.iter().find(|item| !item.done)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn items(text: &str) -> Vec<String> {
+        let show = |item: Item| format!("{}{} {}", ">".repeat(item.depth), u8::from(item.done), item.text);
+        Checklist::parse(text).items.into_iter().map(show).collect()
+    }
+
+    #[test]
+    fn boxes_are_read_as_people_write_them() {
+        let text = "- [ ] a `b`\n  *c*\n  * [X] nested\n\t+ [x] tab\n\n1. [ ] one\n\n   More.\n\n2) [x] two\n\n> - [ ] quoted";
+        let expected = ["0 a b c", ">1 nested", ">>1 tab", "0 one", "1 two", "0 quoted"];
+        assert_eq!(items(text), expected);
+        assert_eq!(items(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), expected);
+        assert_eq!(items(&text.replace('\n', "\r")), expected);
+    }
+
+    #[test]
+    fn what_only_looks_like_a_box_is_not_one() {
+        let text = "```\n- [ ] a\n```\n~~~md\n- [ ] b\n~~~\n\n    - [ ] c\n\n<!--\n- [ ] d\n-->\n\n\
+                    - [x](link)\n- `[ ]` e\n- [ ] real\n  ```\n  - [ ] f\n  ```\n";
+        assert_eq!(items(text), ["0 real"]);
+    }
+
+    #[test]
+    fn any_mix_of_boxes_and_other_blocks_is_counted() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let others =
+            ["# Title", "Some [x] text.", "---", "```\n- [ ] code\n```", "- plain", "<!-- - [ ] no -->"];
+        for _ in 0..300 {
+            let (mut text, mut expected) = (String::new(), Progress::default());
+            for _ in 0..random.usize(..12) {
+                let bullet = random.choice(["-", "*", "+", "1.", "12)"]).unwrap();
+                let mark = random.choice([' ', 'x', 'X']).unwrap();
+                text += &format!("{bullet} [{mark}] task\n\n{}\n\n", random.choice(others).unwrap());
+                expected.total += 1;
+                expected.done += u64::from(mark != ' ');
+            }
+            assert_eq!(Checklist::parse(&text).progress(), expected, "{text}");
+        }
+    }
+}
