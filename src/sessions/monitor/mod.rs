@@ -5,6 +5,7 @@
 mod agents;
 mod git;
 mod options;
+mod ralph;
 mod session;
 mod subject;
 mod tasks;
@@ -32,6 +33,8 @@ pub enum Kind {
     Agents(agents::Args),
     /// Branch, changed files and recent commits
     Git(git::Args),
+    /// The Ralph loop's rounds, progress and cost
+    Ralph(ralph::Args),
 }
 
 impl Command {
@@ -42,6 +45,7 @@ impl Command {
             Kind::Tasks(args) => args.run(),
             Kind::Agents(args) => args.run(),
             Kind::Git(args) => args.run(),
+            Kind::Ralph(args) => args.run(),
         }
     }
 }

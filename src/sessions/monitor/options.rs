@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use serde::Deserialize;
 
-use super::{Monitor, agents, git, session, tasks};
+use super::{Monitor, agents, git, ralph, session, tasks};
 use crate::sessions::config;
 use crate::sessions::tui::live::{self, Mode, Toggle};
 
@@ -54,6 +54,7 @@ pub struct Settings {
     pub tasks: Choice<tasks::Part>,
     pub agents: Choice<agents::Part>,
     pub git: Choice<git::Part>,
+    pub ralph: Choice<ralph::Part>,
 }
 
 /// Something that a monitor can show or hide.
