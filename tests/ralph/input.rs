@@ -1,0 +1,97 @@
+//! Files, flags and settings. A stand-in for Claude Code prints its arguments as its complaint.
+
+use std::fs;
+
+use support::{Home, stdout_of};
+
+use crate::{FILE, configure, each_round, outcome, project, ralph, status};
+
+fn with_stand_in(checklist: &str) -> Home {
+    let home = project(checklist);
+    home.script("claude", "#!/bin/sh\necho \"$*\" >&2\nexit 1\n");
+    home
+}
+
+#[track_caller]
+fn assert_refused(home: &Home, args: &[&str], complaint: &str) {
+    let (code, said) = outcome(&mut ralph(home, args));
+    assert!(code != 0 && said.contains(complaint), "{code}: {said}");
+}
+
+#[test]
+fn init_writes_a_checklist_and_never_overwrites_one() {
+    let home = with_stand_in("mine");
+    assert_refused(&home, &["init"], "RALPH.md exists already");
+    assert_eq!(fs::read_to_string(home.path(FILE)).unwrap(), "mine");
+
+    assert!(stdout_of(&mut ralph(&home, &["init", "my plan.md"])).ends_with("ralph start 'my plan.md'"));
+    outcome(&mut ralph(&home, &["start", "my plan.md"]));
+    assert_eq!(status(&home)["progress"]["total"], 3);
+    assert!(outcome(&mut ralph(&home, &["start"])).1.starts_with("Resuming my plan.md"));
+}
+
+#[test]
+fn bad_input_is_refused_before_anything_is_written() {
+    let home = project("```\n- [ ] only an example\n```\n");
+    assert_refused(&home, &["start"], "RALPH.md has no checklist");
+    assert_refused(&home, &["start", "--promise=OK"], "claude is not on PATH");
+    assert_refused(&home, &["start", "absent.md"], "cannot open absent.md");
+    assert_refused(&home, &["start", "--max-budget=0"], "a number of dollars above 0");
+    home.write(FILE, b"\xff\xfe-\0 \0[\0 \0]\0");
+    assert_refused(&home, &["start"], "save it as UTF-8");
+    home.write(FILE, "- [ ] a\n".repeat(200_000));
+    assert_refused(&home, &["start"], "over 1 MiB");
+    configure(&home, "max_budget = -1");
+    assert_refused(&home, &["start"], "config.toml, line 2: a budget is");
+    assert!(!home.path("project/.claude").exists());
+    assert_eq!(status(&home)["status"], "not_started");
+}
+
+#[test]
+fn a_damaged_state_is_kept_until_fresh_is_given() {
+    let home = with_stand_in("- [ ] a\n");
+    let state = home.write("project/.claude/ralph-state.json", "{");
+    assert_refused(&home, &["start"], "ralph-state.json is damaged");
+    assert_eq!(fs::read_to_string(state).unwrap(), "{");
+    outcome(&mut ralph(&home, &["start", "--fresh"]));
+    assert_eq!(status(&home)["status"], "failed");
+}
+
+#[test]
+fn flags_beat_the_resumed_loop_which_beats_the_file_but_a_bypass_does_not_last() {
+    let home = with_stand_in("- [ ] a\n");
+    configure(&home, "max_errors = 1\nmodel = \"from-file\"\nmax_budget = 2");
+    let given = |args: &[&str]| {
+        outcome(ralph(&home, &["start"]).args(args));
+        let errors = each_round(&home, "error");
+        errors
+            .as_array()
+            .unwrap()
+            .last()
+            .unwrap()
+            .as_str()
+            .unwrap()
+            .split_once("--permission-mode ")
+            .unwrap()
+            .1
+            .to_owned()
+    };
+    assert_eq!(given(&[]), "acceptEdits --model from-file --max-budget-usd 2");
+    assert_eq!(
+        given(&["--model=a", "--permission-mode=bypassPermissions", "--", "--add-dir", "x"]),
+        "bypassPermissions --model a --max-budget-usd 2 --add-dir x"
+    );
+    assert_eq!(given(&["--max-budget=$0.50"]), "acceptEdits --model a --max-budget-usd 0.5");
+    assert_eq!(given(&["--fresh"]), "acceptEdits --model from-file --max-budget-usd 2");
+}
+
+#[test]
+fn text_cannot_send_escape_sequences() {
+    let home = with_stand_in("- [ ] a\x1b]0;title\x07 &#27;[2J \u{9b}b\n");
+    let log = outcome(&mut ralph(&home, &["start", "--model=\x1b[31m"])).1;
+    let shown =
+        [log, outcome(&mut ralph(&home, &["status"])).1, outcome(&mut ralph(&home, &["status", "--json"])).1];
+    for text in shown {
+        assert!(text.contains("title") && !text.replace('\n', "").contains(char::is_control), "{text:?}");
+    }
+}
