@@ -37,7 +37,9 @@ impl<'a> Line<'a> {
         if self.leading_kind().is_some_and(|kind| !kinds.contains(&kind)) {
             return None;
         }
-        serde_json::from_slice::<Record>(self.bytes).ok().filter(|record| kinds.contains(&record.kind))
+        // Checking the whole line once is quicker than serde checking each key.
+        let text = str::from_utf8(self.bytes).ok()?;
+        serde_json::from_str::<Record>(text).ok().filter(|record| kinds.contains(&record.kind))
     }
 
     /// The record, if it is a reply or a user line other than a tool's result.

@@ -124,7 +124,9 @@ fn heat_map(report: &Report, width: usize) -> Vec<Line<'static>> {
 
     let mut months = String::new();
     for (column, week) in weeks.iter().enumerate() {
-        if (week.day() <= 7 || (column == 0 && week.day() <= 21)) && months.len() <= column * 2 {
+        if (week.day() <= 7 || (column == 0 && (week.day() <= 21 || weeks.len() == 1)))
+            && months.len() <= column * 2
+        {
             months = format!("{months:<0$}{1} ", column * 2, week.strftime("%b"));
         }
     }

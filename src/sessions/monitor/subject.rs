@@ -1,19 +1,17 @@
 //! Which conversation a monitor shows, as Claude starts, clears and ends.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use super::Page;
 use crate::claude::history::{self, Summary};
-use crate::claude::status_file::StatusFile;
-use crate::pane::{self, Pane};
-use crate::system::process::{Process, lineage};
+use crate::pane::Pane;
+use crate::sessions::live::{self, Live};
 use crate::text::short_path;
-use crate::tmux::{PaneId, Server};
+use crate::tmux::Server;
 
 /// A project's monitor moves to another old conversation only when its own has been quiet this long.
 const QUIET: Duration = Duration::from_secs(60);
@@ -97,18 +95,14 @@ impl Target {
 }
 
 fn named(name: &str) -> Result<(Rule, Subject)> {
-    let closed = history::find(name)?;
-    let mut live = live_sessions(|file| {
-        file.name.as_deref() == Some(name) || file.session_id.as_ref().is_some_and(|id| id.starts_with(name))
-    });
-    if live.len() > 1 {
-        let ids: Vec<_> = live.iter().map(|subject| subject.id.as_str()).collect();
-        bail!("{name:?} names {} live sessions; give an id:\n  {}", ids.len(), ids.join("\n  "));
-    }
-    match (live.pop(), closed) {
-        (Some(subject @ Subject { pid: Some(pid), .. }), _) => Ok((Rule::Process(pid), subject)),
-        (_, Some(path)) => Ok((Rule::File, Subject::closed(&Summary::read(&path)?))),
-        _ => bail!("{name:?} is no session, file or folder; `claude-sessions ls --all` lists the sessions"),
+    match (live::resolve(name), history::find(name)) {
+        // A prefix that closed conversations share is ambiguous, even if only one of them is live.
+        (Ok(live), Err(ambiguous)) if live.id.starts_with(name) => Err(ambiguous),
+        (Ok(live), _) => Ok((Rule::Process(live.pid), Subject::live(live))),
+        (Err(not_live), closed) => {
+            let unknown = || not_live.context(format!("found no file, folder or conversation id {name:?}"));
+            Ok((Rule::File, Subject::closed(&Summary::read(&closed?.ok_or_else(unknown)?)?)))
+        }
     }
 }
 
@@ -122,12 +116,11 @@ impl Subject {
         }
     }
 
-    fn live(id: String, cwd: Option<PathBuf>, transcript: Option<PathBuf>, pid: u32) -> Option<Subject> {
-        let expected =
-            transcript.or_else(|| Some(history::project_dir(cwd.as_ref()?).join(format!("{id}.jsonl"))))?;
+    fn live(Live { id, transcript, cwd, pid, .. }: Live) -> Subject {
         // A conversation that was resumed from another folder stays where it was.
-        let transcript = if expected.exists() { expected } else { history::locate(&id).unwrap_or(expected) };
-        Some(Subject { id, transcript, cwd, pid: Some(pid) })
+        let transcript =
+            if transcript.exists() { transcript } else { history::locate(&id).unwrap_or(transcript) };
+        Subject { id, transcript, cwd: Some(cwd), pid: Some(pid) }
     }
 }
 
@@ -145,13 +138,13 @@ impl Follower {
     pub fn refresh(&mut self) -> bool {
         let live = match &mut self.rule {
             Rule::File | Rule::Project(_) => None,
-            Rule::Process(pid) => live_session(*pid, |_| true),
-            Rule::Pane(pane) => in_pane(pane),
+            Rule::Process(pid) => live::list().into_iter().find(|live| live.pid == *pid),
+            Rule::Pane(pane) => live::list().into_iter().find(|live| is_in(live, pane)),
             Rule::Window(pane, fallback) => {
                 in_window(pane, self.subject.as_ref()).inspect(|_| *fallback = None)
             }
         };
-        let found = live.or_else(|| self.latest_in_project());
+        let found = live.map(Subject::live).or_else(|| self.latest_in_project());
         let before = self.subject.take();
         self.subject = found.or_else(|| before.clone().map(|subject| Subject { pid: None, ..subject }));
         before.map(|subject| subject.transcript)
@@ -164,14 +157,7 @@ impl Follower {
 
     /// The part of `watched` that can change `folder`.
     pub fn watched_for_folder(&self) -> Vec<PathBuf> {
-        let mut paths = Vec::new();
-        if let Rule::Pane(pane) | Rule::Window(pane, _) = &self.rule {
-            paths.extend(pane::folder(&pane.server).ok());
-        }
-        if !matches!(self.rule, Rule::File | Rule::Project(_)) {
-            paths.push(sessions_dir());
-        }
-        paths
+        if matches!(self.rule, Rule::File | Rule::Project(_)) { Vec::new() } else { live::watch_paths() }
     }
 
     /// The page for while there is no subject.
@@ -220,50 +206,17 @@ impl Follower {
 }
 
 /// The Claude that is being followed already, or else the one in the pane that was used last.
-fn in_window(own: &Pane, current: Option<&Subject>) -> Option<Subject> {
+fn in_window(own: &Pane, current: Option<&Subject>) -> Option<Live> {
     let fields = ["#{pane_active}#{pane_last}", "#{pane_id}"];
-    let mut panes = own.server.list(&["list-panes", "-t", &own.id.to_string()], fields).ok()?;
-    panes.sort_by(|[a, _], [b, _]| b.cmp(a));
-    let ids = panes.iter().filter_map(|[_, id]| id.parse::<PaneId>().ok());
-    let found = ids.filter_map(|id| in_pane(&Pane { id, ..own.clone() }));
-    found.min_by_key(|subject| current.is_none_or(|current| current.pid != subject.pid))
+    let panes = own.server.list(&["list-panes", "-t", &own.id.to_string()], fields).ok()?;
+    let rank = |live: Live| {
+        let pane = live.pane.as_ref().filter(|pane| pane.server_pid == own.server_pid)?;
+        let [recency, _] = panes.iter().find(|[_, id]| *id == pane.id.to_string())?;
+        Some(((current.is_some_and(|current| current.pid == Some(live.pid)), recency), live))
+    };
+    live::list().into_iter().filter_map(rank).max_by_key(|(rank, _)| *rank).map(|(_, live)| live)
 }
 
-/// The badge's record knows; without the plugin, Claude Code's status file does.
-fn in_pane(pane: &Pane) -> Option<Subject> {
-    let recorded = pane.record().filter(|record| record.owner.process.is_alive());
-    recorded
-        .and_then(|record| {
-            Subject::live(record.session_id?, record.cwd, record.transcript, record.owner.process.pid)
-        })
-        .or_else(|| {
-            let suffix = format!(".{}", pane.id);
-            let same_id =
-                live_sessions(|file| file.tmux.as_ref().is_some_and(|place| place.ends_with(&suffix)));
-            // The file does not name its tmux server. Of nested Claudes, the outermost is the pane's.
-            let depth = |subject: &Subject| {
-                lineage(subject.pid?).position(|ancestor| ancestor.process.pid == pane.server_pid)
-            };
-            same_id
-                .into_iter()
-                .filter_map(|subject| Some((depth(&subject)?, subject)))
-                .min_by_key(|(depth, _)| *depth)
-                .map(|(_, subject)| subject)
-        })
-}
-
-fn sessions_dir() -> PathBuf {
-    crate::claude::config_dir().join("sessions")
-}
-
-fn live_sessions(wanted: impl Fn(&StatusFile) -> bool) -> Vec<Subject> {
-    let files = fs::read_dir(sessions_dir()).into_iter().flatten().flatten();
-    let pids = files.filter_map(|file| file.file_name().to_str()?.strip_suffix(".json")?.parse().ok());
-    pids.filter_map(|pid| live_session(pid, &wanted)).collect()
-}
-
-fn live_session(pid: u32, wanted: impl Fn(&StatusFile) -> bool) -> Option<Subject> {
-    let path = crate::claude::status_file::path(pid);
-    let file = StatusFile::read(&path, Process::find(pid)?.started).filter(wanted)?;
-    Subject::live(file.session_id?, file.cwd, None, pid)
+fn is_in(live: &Live, pane: &Pane) -> bool {
+    live.pane.as_ref().is_some_and(|own| (own.server_pid, own.id) == (pane.server_pid, pane.id))
 }

@@ -18,11 +18,11 @@ pub fn without_colours(text: &str) -> String {
 /// Breaks at newlines, then at spaces where it can. It does only as much work as is taken from it.
 pub fn wrapped(text: &str, width: usize) -> impl Iterator<Item = String> {
     text.lines().flat_map(move |line| {
-        let mut rest = Some(one_line(line.trim_end()));
+        let (line, mut next) = (one_line(line.trim_end()), Some(0));
         std::iter::from_fn(move || {
-            let line = rest.take()?;
-            let (head, tail) = line.split_at(break_point(&line, width));
-            rest = Some(tail.trim_start().to_owned()).filter(|tail| !tail.is_empty());
+            let rest = &line[next?..];
+            let (head, tail) = rest.split_at(break_point(rest, width));
+            next = Some(line.len() - tail.trim_start().len()).filter(|next| *next < line.len());
             Some(head.to_owned())
         })
     })

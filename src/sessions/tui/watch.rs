@@ -14,6 +14,8 @@ struct Shared {
     targets: HashMap<PathBuf, Vec<PathBuf>>,
     /// The folders that the kernel watches.
     folders: HashSet<PathBuf>,
+    /// Whether a target or a watched folder may have come or gone.
+    has_moved: bool,
 }
 
 type Report = Arc<dyn Fn(Vec<PathBuf>) + Send + Sync>;
@@ -44,11 +46,16 @@ impl Watcher {
             return Ok(());
         }
         self.wanted = paths;
-        self.renew()
+        self.arm()
     }
 
-    /// Moves the kernel's watches to where they are needed now that folders have come or gone.
+    /// Moves the kernel's watches to where they are needed, if folders have come or gone.
     pub fn renew(&mut self) -> Result<()> {
+        let has_moved = std::mem::take(&mut self.shared.lock().unwrap().has_moved);
+        if has_moved { self.arm() } else { Ok(()) }
+    }
+
+    fn arm(&mut self) -> Result<()> {
         let (mut next, mut fresh) = (Shared::default(), Vec::new());
         let previous = {
             let mut shared = self.shared.lock().unwrap();
@@ -80,6 +87,8 @@ impl Watcher {
             kernel.commit()?;
         }
         if !fresh.is_empty() {
+            // A missing path may have appeared before its folder was watched.
+            self.shared.lock().unwrap().has_moved = true;
             (self.report)(fresh);
         }
         Ok(())
@@ -89,6 +98,7 @@ impl Watcher {
 impl Shared {
     fn changed_by(&mut self, event: &notify::Event) -> Vec<PathBuf> {
         if event.need_rescan() {
+            self.has_moved = true;
             return self.targets.values().flatten().cloned().collect();
         }
         // Our own reads are events too.
@@ -97,6 +107,7 @@ impl Shared {
         }
         let mut changed = Vec::new();
         for path in &event.paths {
+            self.has_moved |= self.folders.contains(path) || self.targets.contains_key(path);
             // A folder that was removed or renamed needs a new watch, even if it is back already.
             if self.folders.remove(path) {
                 let inside = self.targets.iter().filter(|(target, _)| target.parent() == Some(path));

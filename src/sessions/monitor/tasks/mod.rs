@@ -9,11 +9,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 use super::options::{self, Choice, Shown};
 use super::{Common, Follower, Monitor, Page, Preset, Target};
 use crate::claude::history::tasks::{self, Task};
+use crate::sessions::live;
 use crate::sessions::tui::live::Toggle;
 use crate::text::short_path;
 use board::Board;
@@ -97,7 +97,8 @@ impl Monitor for TaskMonitor {
             follower.subject()
         });
         if let Some(pid) = subject.and_then(|subject| subject.pid) {
-            self.list = list_of_process(pid);
+            // Nothing on disk ties a session to a named list; only Claude's environment does.
+            self.list = live::variables(pid, &[LIST_VARIABLE]).into_values().find(|list| !list.is_empty());
         }
         let Some(name) = self.list.as_ref().or(subject.map(|subject| &subject.id)) else { return Ok(()) };
         self.board.take_if(|board| board.name != *name);
@@ -153,14 +154,4 @@ impl Monitor for TaskMonitor {
     fn toggle(&mut self, key: char) {
         self.shown.toggle(key);
     }
-}
-
-/// Nothing on disk ties a session to a named list; only Claude's environment does.
-fn list_of_process(pid: u32) -> Option<String> {
-    let (mut system, pid) = (System::new(), Pid::from_u32(pid));
-    let environment = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, environment);
-    let mut variables = system.process(pid)?.environ().iter();
-    let list = variables.find_map(|pair| pair.to_str()?.strip_prefix(LIST_VARIABLE)?.strip_prefix('='));
-    list.filter(|list| !list.is_empty()).map(str::to_owned)
 }
