@@ -1,0 +1,114 @@
+//! What the monitors print.
+
+use serde_json::{Value, json};
+
+use crate::fixture::*;
+
+#[test]
+fn session_figures_match_the_sample() {
+    let session = run_json(&sample_home(), "monitor session 1111");
+    assert_eq!(tokens(&session["totals"]), [42, 885, 94_250, 19_490]);
+    assert_eq!(session["tools"], json!({ "Bash": 1, "TaskCreate": 3, "TaskUpdate": 5, "Write": 1 }));
+    assert_eq!(session["stop_reasons"], json!({ "end_turn": 1, "tool_use": 5 }));
+    assert_eq!(["id", "model", "branch"].map(|key| &session[key]), [HEALTH, "claude-opus-5-6", "main"]);
+}
+
+#[test]
+fn session_cost_is_claude_code_s_own_as_far_as_that_goes() {
+    let home = sample_home();
+    let cost = |id| run_json(&home, &format!("monitor session {id}"))["totals"]["cost_usd"].take();
+    assert_eq!(cost("2222"), 0.0901, "its subagent is not added twice");
+    assert_eq!(cost("3333"), 0.061676, "titles and compaction are included");
+    let path = ".claude/projects/-home-user-code-my-parser-v2/33333333-3333-4333-8333-333333333333.jsonl";
+    append(&home.path(path), &jsonl(&[reply("later", 1000, says("resumed"))]));
+    assert_eq!(cost("3333"), 0.08168);
+}
+
+#[test]
+fn threading_and_side_chains_come_on_request() {
+    let home = sample_home();
+    let threaded = run(&home, "monitor session 1111 --show threading");
+    assert_shows(&threaded, &["│ ▸ TaskCreate Write the route\n06:39:49 │   ↳ Task #1 created"]);
+    assert_hides(&run(&home, "monitor session 2222"), &["Looking."]);
+    assert_shows(&run(&home, "monitor session 2222 --show sidechains"), &["[af990f] ● Looking."]);
+}
+
+#[test]
+fn a_target_is_an_id_prefix_a_file_or_a_project() {
+    let home = empty_home();
+    let file = transcript(&home, "abc1", &[prompt("first")]);
+    home.write(".claude/projects/-other/abc2.jsonl", jsonl(&[prompt("second")]));
+    for target in ["abc1", file.to_str().unwrap(), "--project /code/app"] {
+        assert_eq!(run_json(&home, &format!("monitor session {target}"))["id"], "abc1");
+    }
+    assert_shows(&complaint(&home, "monitor session abc"), &["abc1", "abc2"]);
+    assert_shows(&complaint(&home, "monitor session nope"), &["no file, folder or conversation id \"nope\""]);
+    assert_shows(&run(&home, "monitor session"), &["No conversation yet"]);
+}
+
+#[test]
+fn a_transcript_cannot_send_escape_sequences() {
+    let home = empty_home();
+    let evil = "a\x1b]0;title\x07b\u{9b}2J\x1b[31mred\r";
+    let mut call =
+        reply("m", 1, json!({ "type": "tool_use", "id": evil, "name": evil, "input": { "command": evil } }));
+    (call["gitBranch"], call["message"]["model"], call["cwd"]) = (json!(evil), json!(evil), json!(evil));
+    let lines = [call, json!({ "type": "ai-title", "aiTitle": evil }), prompt(evil)];
+    transcript(&home, "s", &lines);
+    transcript(&home, "s/subagents/agent-a", &lines);
+    home.write(
+        ".claude/tasks/s/1.json",
+        json!({ "subject": evil, "owner": evil, "metadata": { evil: evil } }).to_string(),
+    );
+    for line in
+        ["monitor session s --preset debug", "monitor agents s", "monitor tasks s --preset debug", "activity"]
+    {
+        for text in [run(&home, line), run(&home, &format!("{line} --json"))] {
+            assert_shows(&text, &["title"]);
+            assert!(!text.contains(|letter: char| letter.is_control() && letter != '\n'), "{line}: {text:?}");
+        }
+    }
+}
+
+#[test]
+fn agents_show_what_they_did() {
+    let home = sample_home();
+    let expected = ["✓ done    List source files", "opus-5-6", "3s", "Bash 1", "There are two files"];
+    assert_shows(&run(&home, "monitor agents 2222"), &expected);
+    assert_eq!(run_json(&home, "monitor agents 2222")["totals"]["output_tokens"], 100);
+    assert_shows(&run(&home, "monitor agents 1111"), &["No subagents yet"]);
+}
+
+#[test]
+fn tasks_show_their_tree_criteria_and_metadata() {
+    let home = sample_home();
+    let tree = "✓ #1 Write the route [1/2 50%] @main\n└ ◐ #2 Test the route (Testing the route)\n  └ ○ #3 Update the docs";
+    assert_shows(&run(&home, "monitor tasks 1111"), &["1/3 33%", tree, "blocked"]);
+    assert_shows(&run(&home, "monitor tasks 2222"), &["CLAUDE_CODE_ENABLE_TODO_TOOLS=1"]);
+
+    let metadata = json!({ "acceptance_criteria": ["plain"], "work_log": [{ "action": "began", "timestamp": "noon" }], "size": 3 });
+    home.write(
+        ".claude/tasks/team/1.json",
+        json!({ "id": 1, "subject": "Shared", "metadata": metadata }).to_string(),
+    );
+    home.write(".claude/tasks/team/2.json", "{\"id\":");
+    for target in ["--list team", "team"] {
+        let text = run(&home, &format!("monitor tasks {target} --preset verbose"));
+        assert_shows(&text, &["#1 Shared [0/1 0%]", "[ ] plain", "log: noon  began", "size: 3"]);
+    }
+}
+
+#[test]
+fn every_task_is_in_the_tree_once_whatever_its_cycles() {
+    let home = empty_home();
+    for seed in 0..20 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut links = || (0..rng.u8(..3)).map(|_| rng.u8(..14).to_string()).collect::<Value>();
+        for id in 0..12 {
+            let task = json!({ "id": id.to_string(), "subject": format!("<{id}>"), "blocks": links(), "blockedBy": links() });
+            home.write(format!(".claude/tasks/knot/{id}.json"), task.to_string());
+        }
+        let tree = run(&home, "monitor tasks --list knot --preset minimal");
+        assert!((0..12).all(|id| tree.matches(&format!("<{id}>")).count() == 1), "seed {seed}:\n{tree}");
+    }
+}
