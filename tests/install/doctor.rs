@@ -1,0 +1,97 @@
+//! Each link is broken in turn. `doctor` has to name it, and its fix has to work.
+
+use std::fs;
+
+use serde_json::json;
+use support::{Pane, claude_status, stdout_of};
+
+use crate::project::{binary_of_version, next_version};
+use crate::user::{User, assert_says, outcome};
+
+fn doctor(pane: &Pane) -> (i32, String) {
+    outcome(pane.command(claude_status()).arg("doctor"))
+}
+
+/// The fix that follows a finding.
+#[track_caller]
+fn fix_for(pane: &Pane, finding: &str) -> String {
+    let (code, said) = doctor(pane);
+    assert_says(&said, finding);
+    assert_eq!(code, i32::from(said.contains("FAIL")));
+    let next = said.lines().skip_while(|line| !line.contains(finding)).nth(1).unwrap();
+    next.trim().strip_prefix("fix: ").unwrap().to_owned()
+}
+
+#[track_caller]
+fn mend(pane: &Pane, finding: &str) {
+    let fix = fix_for(pane, finding).replacen("claude-status ", "\"$0\" ", 1);
+    stdout_of(pane.command("sh").args(["-c", &fix]).arg(claude_status()));
+    assert!(!doctor(pane).1.contains(finding), "{fix} did not mend {finding:?}");
+}
+
+#[test]
+fn the_claude_code_half() {
+    let user = User::new();
+    let pane = user.start_tmux().pane("main:");
+    mend(&pane, "FAIL  the plugin is not installed in ~/.claude");
+    user.claude_plugin(&["disable", "claude-status@claude-status"]);
+    mend(&pane, "FAIL  the plugin is disabled");
+    fs::remove_dir_all(user.data("marketplace")).unwrap();
+    mend(&pane, "FAIL  the plugin's marketplace is gone");
+    fs::remove_file(user.data("marketplace/plugin/hook.sh")).unwrap();
+    mend(&pane, "FAIL  the plugin's files are missing");
+    fs::remove_file(user.data("claude-status")).unwrap();
+    mend(&pane, "FAIL  hooks run ~/.local/share/claude-status/claude-status, which is missing");
+    fs::remove_file(user.data("claude-status")).unwrap();
+    binary_of_version(&user.home, &next_version(), &user.data("claude-status"));
+    mend(&pane, "FAIL  hooks run ~/.local/share/claude-status/claude-status, whose version is 9");
+    fs::remove_file(user.home.path(".local/bin/claude-status")).unwrap();
+    mend(&pane, "warn  claude-status is not on PATH");
+    mend(&pane, "FAIL  the badges are not loaded");
+    assert_eq!(doctor(&pane).0, 0);
+
+    let settings = user.home.path(".claude/settings.json");
+    let as_windows_saves_it =
+        format!("\u{feff}{}", fs::read_to_string(&settings).unwrap().replace('\n', "\r\n"));
+    fs::write(&settings, as_windows_saves_it).unwrap();
+    assert_eq!(doctor(&pane).0, 0);
+    fs::write(&settings, json!({ "disableAllHooks": true }).to_string()).unwrap();
+    assert_says(&fix_for(&pane, "FAIL  all hooks are switched off"), "disableAllHooks");
+    fs::write(&settings, "{").unwrap();
+    fix_for(&pane, "is not valid JSON");
+}
+
+#[test]
+fn the_tmux_half() {
+    let user = User::new();
+    assert_says(
+        &outcome(user.home.command(claude_status()).arg("doctor")).1,
+        "FAIL  no tmux server is running",
+    );
+    user.home.write(".tmux.conf", "bind g new-window\n");
+    let server = user.start_tmux();
+    let (pane, early) = (server.pane("main:"), server.new_window("early"));
+    user.claude.start(&early, "");
+    stdout_of(pane.command(claude_status()).args(["setup", "--tmux"]));
+    assert_says(&fix_for(&pane, "warn  the Claude in main:@1.%1 has not reported"), "restart");
+    assert_says(&fix_for(&pane, "warn  prefix g does something else"), "@claude_next_key");
+
+    server.run(&["set-hook", "-g", "window-linked", "display hello"]);
+    mend(&pane, "FAIL  hooks are missing: window-linked");
+    server.run(&["set-window-option", "-g", "window-status-current-format", "#W"]);
+    mend(&pane, "FAIL  window-status-current-format lacks the badge");
+    server.run(&["set-option", "-g", "status", "off"]);
+    mend(&pane, "warn  the status line is hidden");
+    server.run(&["set-option", "-g", "@claude_badge_auto_append", "off"]);
+    stdout_of(pane.command(claude_status()).arg("load"));
+    assert_says(&fix_for(&pane, "FAIL  window-status-format lacks the badge"), "#{E:@claude_badge_fmt}");
+
+    let moved = user.home.path("moved/claude-status");
+    binary_of_version(&user.home, crate::user::VERSION, &moved);
+    stdout_of(pane.command(&moved).arg("load"));
+    fs::remove_file(moved).unwrap();
+    mend(&pane, "FAIL  the server runs ~/moved/claude-status, which is missing");
+
+    stdout_of(pane.command("sh").args(["-c", "echo not json | \"$0\" hook"]).arg(claude_status()));
+    fix_for(&pane, "warn  a hook failed");
+}

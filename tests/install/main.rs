@@ -1,0 +1,9 @@
+//! Each way to install, as a user goes about it, and the way back out.
+
+mod doctor;
+mod download;
+mod project;
+mod setup;
+mod tpm;
+mod upgrade;
+mod user;

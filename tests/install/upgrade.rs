@@ -1,0 +1,39 @@
+//! A new binary under a live session.
+
+use std::fs;
+
+use serde_json::Value;
+use support::{stdout_of, wait_for, wait_for_some};
+
+use crate::project::{binary_of_version, next_version};
+use crate::user::{User, watchers};
+
+#[test]
+fn the_next_hook_replaces_the_record_and_its_watcher() {
+    let user = User::new();
+    user.status(&["setup", "--tmux"]);
+    let server = user.start_tmux();
+    let client = server.attach();
+    let work = user.start_work(&server, &client);
+    let old = watchers(&work);
+    assert_eq!(old.len(), 1);
+
+    let binary = user.home.path("new one/claude-status");
+    binary_of_version(&user.home, &next_version(), &binary);
+    stdout_of(work.command(&binary).args(["setup", "--tmux"]));
+    assert_eq!(watchers(&work), old);
+    client.wait_for_status("work 🔄");
+
+    user.claude.release("reply");
+    client.wait_for_status("work ✅");
+    wait_for("one new watcher", || watchers(&work), |now| now.len() == 1 && now[0].contains("new one"));
+    let server = claude_status::tmux::Server::at(server.socket());
+    let record = claude_status::pane::Pane::find(&server, work.id()).unwrap().record_path().unwrap();
+    let record: Value = wait_for_some("the record", || serde_json::from_slice(&fs::read(&record).ok()?).ok());
+    assert_eq!(record["version"], next_version());
+
+    // No hook reports this, so it takes the new watcher.
+    let claude = record["owner"]["process"]["pid"].to_string();
+    stdout_of(work.command("kill").args(["-KILL", &claude]));
+    work.wait_for_badge("");
+}
