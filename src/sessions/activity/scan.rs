@@ -4,7 +4,7 @@
 //! that none was summed twice. If one was, the next pass keeps it apart in the files that hold it, and the
 //! cache remembers that.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::{fs, io};
@@ -37,7 +37,7 @@ struct Pass {
     report: Report,
     summed: Vec<Fingerprint>,
     /// The best copy of each message that was kept apart.
-    apart: HashMap<u64, Copy>,
+    apart: BTreeMap<u64, Box<Copy>>,
 }
 
 pub fn scan(period: &Period, use_cache: bool, progress: &Progress) -> Report {
@@ -46,11 +46,9 @@ pub fn scan(period: &Period, use_cache: bool, progress: &Progress) -> Report {
     let mut shared = HashSet::new();
     loop {
         progress.start(projects.len());
-        let pass = Mutex::new(Pass {
-            report: Report::new(period.clone()),
-            summed: Vec::new(),
-            apart: HashMap::new(),
-        });
+        // Room that is never touched costs no memory, while growing leaves its old copies behind.
+        let summed = Vec::with_capacity(1 << 22);
+        let pass = Mutex::new(Pass { report: Report::new(period.clone()), summed, apart: BTreeMap::new() });
         projects.iter().par_bridge().for_each(|project| {
             let store =
                 cache_dir.as_ref().map(|dir| Store::new(dir.join(cache_name(project)), CACHE_VERSION));
@@ -84,7 +82,7 @@ impl Pass {
             self.report.add(&Entry { counts: Default::default(), ..entry.clone() }, session, &project);
             let copy = Copy { entry, session, project: project.clone() };
             if self.apart.get(&key).is_none_or(|kept| copy.beats(kept)) {
-                self.apart.insert(key, copy);
+                self.apart.insert(key, Box::new(copy));
             }
         }
     }

@@ -119,8 +119,11 @@ fn heat_map(report: &Report, width: usize) -> Vec<Line<'static>> {
     let first =
         report.period.first.or(report.days.keys().next().copied()).unwrap_or(today).clamp(earliest, today);
     let weeks: Vec<Date> = monday(first).series(1.week()).take_while(|week| *week <= today).collect();
-    let busiest =
-        report.days.range(first..).map(|(_, group)| group.counts.messages()).max().unwrap_or(0).max(1);
+    let mut counts: Vec<u64> = report.days.range(first..).map(|(_, group)| group.counts.messages()).collect();
+    counts.sort_unstable();
+    let busiest = counts.last().copied().unwrap_or(0);
+    // By quartile, so that one long day does not wash out the rest.
+    let shade = |count| SHADES[(counts.partition_point(|other| *other <= count) * 4).div_ceil(counts.len())];
 
     let mut months = String::new();
     for (column, week) in weeks.iter().enumerate() {
@@ -143,9 +146,7 @@ fn heat_map(report: &Report, width: usize) -> Vec<Line<'static>> {
             match report.days.get(&date).map_or(0, |group| group.counts.messages()) {
                 _ if date < first || date > today => Span::raw("  "),
                 0 => Span::styled(format!("{} ", SHADES[0]), theme::FAINT),
-                count => {
-                    Span::styled(SHADES[(count * 4).div_ceil(busiest) as usize].repeat(2), theme::good())
-                }
+                count => Span::styled(shade(count).repeat(2), theme::good()),
             }
         };
         lines.push(
