@@ -5,6 +5,7 @@ pub mod history;
 pub mod hook;
 pub mod plugin;
 pub mod status_file;
+pub mod transcript_end;
 
 use std::env;
 use std::path::PathBuf;

@@ -13,6 +13,7 @@ use super::bell::{Bell, Ear};
 use super::store::{self, Locked};
 use super::update::forget;
 use super::{Pane, Record};
+use crate::claude::transcript_end;
 use crate::state::{Badge, Millis};
 use crate::system::{self, Sleeper};
 use crate::tmux::badge::{self, Delivery};
@@ -115,6 +116,10 @@ impl Watcher<'_> {
     fn look(&mut self, mut file: Locked, stored: Record, notify: impl Fn(&Record)) -> Option<Millis> {
         let is_watching = stored.owner.status_file().is_none_or(|path| self.sleeper.watch(path));
         let (record, now) = (self.last.insert(stored.clone()), system::now());
+        if let Some(transcript) = record.transcript.as_ref().filter(|_| record.session.is_stop_in_doubt()) {
+            self.sleeper.watch(transcript);
+            record.session.observe_aftermath(transcript_end::read(transcript).unwrap_or_default());
+        }
         record.session.observe(record.read_status(), now);
         let is_ripe =
             record.is_news && record.since + NEWS_DELAY <= now && record.session.badge(now) == record.badge;

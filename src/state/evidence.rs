@@ -74,6 +74,14 @@ pub struct Dialog {
     pub is_plan: bool,
 }
 
+/// What the transcript says after a `Stop`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Aftermath {
+    pub is_stop_blocked: bool,
+    /// Older versions fire no hook for a prompt until it leaves the queue, and none does for a task's report.
+    pub is_more_queued: bool,
+}
+
 /// One reading of Claude Code's status file.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Status {

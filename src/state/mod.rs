@@ -7,7 +7,7 @@ mod session;
 
 pub use background::{Background, Tasks, Wakeup};
 pub use badge::Badge;
-pub use evidence::{Activity, Dialog, Event, Prompt, Status};
+pub use evidence::{Activity, Aftermath, Dialog, Event, Prompt, Status};
 pub use session::{Ending, Session};
 
 /// Milliseconds: a span, or a moment counted from the Unix epoch.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, Background, Badge, Dialog, Event, Millis, Prompt, Status};
+use super::{Activity, Aftermath, Background, Badge, Dialog, Event, Millis, Prompt, Status};
 
 /// Between two turns the status dips to idle for some 10 ms. A rest this long is a real one.
 const REST: Millis = 60;
@@ -26,6 +26,7 @@ pub struct Session {
     /// A prompt typed during the turn waits for one of its own.
     queued: bool,
     ending: Option<Ending>,
+    aftermath: Aftermath,
     unseen: bool,
     /// The user marked it unseen, so it is no news.
     is_reminder: bool,
@@ -187,7 +188,21 @@ impl Session {
     }
 
     pub fn in_turn(&self) -> bool {
-        self.turn != Turn::Over
+        self.turn != Turn::Over || (self.aftermath.is_stop_blocked && self.is_stop_in_doubt())
+    }
+
+    /// Whether the transcript could tell something: agents keep the status busy, blocked or not.
+    pub fn is_stop_in_doubt(&self) -> bool {
+        let is_at_work = matches!(self.activity(), Some(Activity::Busy | Activity::Asking));
+        self.ending == Some(Ending::Finished) && (self.turn != Turn::Over || is_at_work)
+    }
+
+    pub fn observe_aftermath(&mut self, aftermath: Aftermath) {
+        // The queue empties a moment before its turn begins.
+        self.aftermath = Aftermath {
+            is_more_queued: aftermath.is_more_queued || self.aftermath.is_more_queued,
+            ..aftermath
+        };
     }
 
     /// How the last turn ended or is about to. `None` before the first, and during one.
@@ -269,6 +284,7 @@ impl Session {
         self.turn = turn;
         self.unseen = ending == Some(Ending::Finished);
         self.is_reminder = false;
+        self.aftermath = Aftermath::default();
         self.ending = ending;
         self.outdate_reading();
     }
@@ -325,7 +341,8 @@ impl Session {
         };
         let tasks = self.background.tasks;
         let task_has_ended = tasks.left_by(activity).running() < tasks.running();
-        let rested = read_at + if self.queued || task_has_ended { REST_WHEN_MORE_IS_DUE } else { REST };
+        let is_more_due = self.queued || self.aftermath.is_more_queued || task_has_ended;
+        let rested = read_at + if is_more_due { REST_WHEN_MORE_IS_DUE } else { REST };
         match (self.turn, activity) {
             (Turn::Running { .. }, Idle | Shell) if newer_than_turn => {
                 Some((rested.max(read_at + SKEW), Step::CloseTurn))

@@ -16,12 +16,12 @@ pub struct Sleeper {
     /// `None` once a process has ended.
     queue: Option<Kqueue>,
     /// A watch lasts as long as its descriptor.
-    watched: Option<File>,
+    watched: Vec<File>,
 }
 
 impl Sleeper {
     pub fn new(pids: &[u32]) -> Self {
-        let mut sleeper = Self { queue: Kqueue::new().ok(), watched: None };
+        let mut sleeper = Self { queue: Kqueue::new().ok(), watched: Vec::new() };
         if !pids.iter().all(|&pid| sleeper.add(pid as usize, EventFilter::EVFILT_PROC, FilterFlag::NOTE_EXIT))
         {
             sleeper.queue = None;
@@ -29,7 +29,7 @@ impl Sleeper {
         sleeper
     }
 
-    /// Watches the file, or its folder while it is missing. Call before each look at it: it may have been replaced.
+    /// Watches a file during the next sleep, or its folder while it is missing. Call it before looking at the file.
     /// False if the kernel refuses.
     pub fn watch(&mut self, path: &Path) -> bool {
         self.watch_existing(path) || {
@@ -43,6 +43,7 @@ impl Sleeper {
         if let Some(input) = input {
             self.add(input.as_raw_fd() as usize, EventFilter::EVFILT_READ, FilterFlag::empty());
         }
+        let _watched = std::mem::take(&mut self.watched);
         let Some(queue) = &self.queue else { return false };
         let timeout = longest.map(|span| *TimeSpec::from_duration(Duration::from_millis(span)).as_ref());
         let mut events =
@@ -55,7 +56,8 @@ impl Sleeper {
 
     fn watch_existing(&mut self, path: &Path) -> bool {
         let Ok(file) = File::open(path) else { return false };
-        let fd = self.watched.insert(file).as_raw_fd();
+        let fd = file.as_raw_fd();
+        self.watched.push(file);
         let changes = FilterFlag::NOTE_WRITE | FilterFlag::NOTE_DELETE | FilterFlag::NOTE_RENAME;
         self.add(fd as usize, EventFilter::EVFILT_VNODE, changes)
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use nix::errno::Errno;
 use nix::libc;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::sys::inotify::{AddWatchFlags, InitFlags, Inotify};
+use nix::sys::inotify::{AddWatchFlags, InitFlags, Inotify, WatchDescriptor};
 
 use super::process::Process;
 use crate::state::Millis;
@@ -15,15 +15,19 @@ use crate::state::Millis;
 const WITHOUT_PIDFD: Millis = 1_000;
 
 /// Sleeps until a file changes, one of some processes ends, a descriptor has input, or time is up.
+#[derive(Default)]
 pub struct Sleeper {
     inotify: Option<Inotify>,
+    wanted: Vec<WatchDescriptor>,
+    /// Watches that end with the next sleep, unless they are wanted again.
+    expiring: Vec<WatchDescriptor>,
     pidfds: Vec<OwnedFd>,
     unwatched: Vec<u32>,
 }
 
 impl Sleeper {
     pub fn new(pids: &[u32]) -> Self {
-        let mut sleeper = Self { inotify: None, pidfds: Vec::new(), unwatched: Vec::new() };
+        let mut sleeper = Self::default();
         for &pid in pids {
             // SAFETY: pidfd_open takes no pointers, and returns a descriptor that nobody else owns.
             match unsafe { libc::syscall(libc::SYS_pidfd_open, pid, 0) } {
@@ -34,19 +38,21 @@ impl Sleeper {
         sleeper
     }
 
-    /// Watches the file, or its folder while it is missing. Call before each look at it: it may have been replaced.
+    /// Watches a file during the next sleep, or its folder while it is missing. Call it before looking at the file.
     /// False if the kernel refuses.
     pub fn watch(&mut self, path: &Path) -> bool {
         let flags = InitFlags::IN_CLOEXEC | InitFlags::IN_NONBLOCK;
         self.inotify = self.inotify.take().or_else(|| Inotify::init(flags).ok());
         let (Some(inotify), Some(folder)) = (&self.inotify, path.parent()) else { return false };
         let changes = AddWatchFlags::IN_MODIFY | AddWatchFlags::IN_ATTRIB | AddWatchFlags::IN_MOVE_SELF;
-        // Once only, so that other sessions' files stop waking us when ours is there.
-        let arrival = AddWatchFlags::IN_CREATE | AddWatchFlags::IN_MOVED_TO | AddWatchFlags::IN_ONESHOT;
-        inotify.add_watch(path, changes).is_ok() || {
-            let watches_folder = inotify.add_watch(folder, arrival).is_ok();
-            inotify.add_watch(path, changes).is_ok() || watches_folder
-        }
+        let watch = inotify.add_watch(path, changes).or_else(|_| {
+            let arrivals =
+                inotify.add_watch(folder, AddWatchFlags::IN_CREATE | AddWatchFlags::IN_MOVED_TO)?;
+            self.expiring.push(arrivals);
+            inotify.add_watch(path, changes).or(Ok::<_, Errno>(arrivals))
+        });
+        self.wanted.extend(watch);
+        watch.is_ok()
     }
 
     /// False once one of the processes has ended.
@@ -54,6 +60,11 @@ impl Sleeper {
         if self.unwatched.iter().any(|&pid| Process::find(pid).is_none()) {
             return false;
         }
+        let expired = self.expiring.iter().filter(|watch| !self.wanted.contains(watch));
+        for (inotify, &watch) in self.inotify.iter().cycle().zip(expired) {
+            let _ = inotify.rm_watch(watch);
+        }
+        self.expiring = std::mem::take(&mut self.wanted);
         let longest = longest.into_iter().chain(self.unwatched.first().map(|_| WITHOUT_PIDFD)).min();
         let timeout = longest.map_or(PollTimeout::NONE, |span| span.try_into().unwrap_or(PollTimeout::MAX));
         let sources =

@@ -1,0 +1,105 @@
+//! What loading does to a server, and what it leaves alone.
+
+use claude_status::tmux;
+use support::{Server, claude_status, on_every_tmux, stays, wait_for_eq};
+
+use crate::fake::{A_WHILE, loaded, run};
+
+fn everything(server: &Server) -> String {
+    let commands = [
+        "show -g",
+        "show -gw",
+        "show -s",
+        "show -w",
+        "show-hooks -g",
+        "show-hooks -gw",
+        "show-hooks",
+        "list-keys",
+    ];
+    commands.map(|command| server.run(&command.split(' ').collect::<Vec<_>>())).join("\n")
+}
+
+#[test]
+fn loading_twice_changes_nothing_and_unloading_undoes_it() {
+    on_every_tmux(|home| {
+        let config = "set -g window-status-format '#W $HOME \\$x;'\nset -g @claude_badge_toggle_key c\n\
+                      set -g @claude_badge_done ok\nset-hook -g session-window-changed 'set @mine 1'";
+        let server = Server::with_config(home, config);
+        server.run(&["rename-window", "home", ";", "set-hook", "client-session-changed", "set @own 1"]);
+        let before = everything(&server);
+        server.load_plugin();
+        let once = everything(&server);
+        assert_ne!(once, before);
+        server.load_plugin();
+        assert_eq!(everything(&server), once);
+        run(&server.pane("%0"), "stop");
+        tmux::plugin::unload(&tmux::Server::at(server.socket())).unwrap();
+        assert_eq!(everything(&server), before);
+    });
+}
+
+#[test]
+fn it_loads_from_a_config_file_before_there_is_a_session() {
+    on_every_tmux(|home| {
+        let binary = home.folder("odd #{dir} $x 'q'").join("claude-status");
+        std::fs::hard_link(claude_status(), &binary)
+            .or_else(|_| std::fs::copy(claude_status(), &binary).map(drop))
+            .unwrap();
+        home.set_env("CLAUDE_STATUS_BIN", &binary);
+        let server =
+            Server::with_config(home, &format!("run-shell {}/claude-status.tmux", support::repo().display()));
+        let (work, client) = (server.new_window("work"), server.attach());
+        run(&work, "stop");
+        client.wait_for_status("work ✅");
+        work.select();
+        work.wait_for_badge("");
+    });
+}
+
+#[test]
+fn the_users_hooks_and_keys_stay() {
+    on_every_tmux(|home| {
+        let server = loaded(
+            home,
+            "set-hook -g session-window-changed 'set -g @mine ran'\nbind g display mine\nset -g @claude_back_key off",
+        );
+        server.new_window("work").select();
+        wait_for_eq("the user's hook", || server.expand("%0", "#{@mine}"), "ran");
+        let keys = server.run(&["list-keys", "-T", "prefix"]);
+        assert!(keys.contains("mine") && keys.contains(" menu --client"), "{keys}");
+        assert!(!keys.contains(" next --client") && !keys.contains(" back --client"), "{keys}");
+    });
+}
+
+#[test]
+fn our_hooks_come_back_when_the_users_replace_or_hide_them() {
+    on_every_tmux(|home| {
+        let server = loaded(home, "");
+        let (work, _client) = (server.new_window("work"), server.attach());
+        for scope in ["-g", "-tmain"] {
+            server.run(&["set-hook", scope, "session-window-changed", "set -g @mine ran"]);
+            run(&work, "stop");
+            wait_for_eq("the repair", || work.expand("#{E:@claude_refresh_due}"), "");
+            work.select();
+            work.wait_for_badge("");
+            server.pane("%0").select();
+        }
+    });
+}
+
+#[test]
+fn the_toggle_key_switches_clearing_off_and_on() {
+    on_every_tmux(|home| {
+        let server = loaded(home, "set -g @claude_badge_toggle_key B");
+        let (work, client) = (server.new_window("work"), server.attach());
+        run(&work, "stop");
+        client.keys(&["C-b", "B"]);
+        client.wait_for_status("done stays");
+        work.select();
+        stays(A_WHILE, "done", || work.badge(), "done");
+        client.keys(&["C-b", "B"]);
+        client.wait_for_status("done clears");
+        server.pane("%0").select();
+        work.wait_for_badge("");
+    });
+}

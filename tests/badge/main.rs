@@ -1,0 +1,14 @@
+//! The real binary in real tmux servers, with a stand-in for Claude Code whose every move the test decides.
+
+mod drawing;
+mod fake;
+mod hook_input;
+mod jumping;
+mod loading;
+mod looking;
+mod notifying;
+mod owning;
+mod panes;
+mod scripting;
+mod themes;
+mod watching;

@@ -1,0 +1,130 @@
+//! Combinations that no recording has.
+
+use claude_status::claude::hook::{Meaning, Payload};
+use claude_status::state::Activity::{Asking, Busy, Idle, Parked, Shell};
+use claude_status::state::{Activity, Badge, Event, Millis, Session, Status};
+use serde_json::{Value, json};
+
+/// Each step is followed by a second of quiet.
+#[derive(Default)]
+struct Story {
+    session: Session,
+    status: Option<Status>,
+    now: Millis,
+}
+
+impl Story {
+    fn in_a_turn() -> Self {
+        Self::default().status(Busy).hook("UserPromptSubmit", json!({"prompt_id": "1", "prompt": "go"}))
+    }
+
+    fn hook(self, name: &str, mut fields: Value) -> Self {
+        fields["hook_event_name"] = name.into();
+        let Meaning::Event(event) = Payload::parse(fields.to_string().as_bytes()).unwrap().meaning else {
+            panic!()
+        };
+        self.event(event)
+    }
+
+    fn event(mut self, event: Event) -> Self {
+        self.session.apply(event, self.now);
+        self.wait(1_000)
+    }
+
+    fn stop_with(self, task: &str) -> Self {
+        self.hook(
+            "Stop",
+            json!({"prompt_id": "1", "background_tasks": [{"type": task, "status": "running"}]}),
+        )
+    }
+
+    fn status(mut self, activity: Activity) -> Self {
+        self.status = Some(Status { activity, stamp: self.now });
+        self.wait(0).wait(1_000)
+    }
+
+    fn wait(mut self, span: Millis) -> Self {
+        self.now += span;
+        self.session.observe(self.status, self.now);
+        self
+    }
+
+    #[track_caller]
+    fn shows(self, state: &str) -> Self {
+        assert_eq!(self.session.badge(self.now).map_or("none", Badge::name), state, "{:#?}", self.session);
+        self
+    }
+}
+
+#[test]
+fn an_idle_teammate_does_not_hold_done_back() {
+    let story = Story::in_a_turn().stop_with("teammate").shows("shells").status(Idle).shows("done");
+    story.event(Event::Seen).status(Busy).shows("shells").status(Idle).shows("none");
+    Story::default().stop_with("teammate").shows("done");
+}
+
+#[test]
+fn an_agent_that_outlives_an_interrupt_shows_as_shells() {
+    Story::in_a_turn().hook("Interrupt", json!({})).shows("shells").status(Idle).shows("none");
+}
+
+#[test]
+fn an_error_outranks_a_living_shell() {
+    Story::in_a_turn().status(Shell).hook("StopFailure", json!({})).shows("error");
+}
+
+#[test]
+fn a_queued_prompt_runs_although_an_agent_keeps_the_status_busy() {
+    let story = Story::in_a_turn().hook("UserPromptSubmit", json!({"prompt_id": "1", "prompt": "and more"}));
+    let last_stop = json!({"prompt_id": "2", "background_tasks": [{"type": "subagent"}]});
+    story.stop_with("subagent").shows("running").hook("Stop", last_stop).shows("shells");
+}
+
+#[test]
+fn a_late_interrupt_does_not_end_the_next_turn() {
+    let story = Story::in_a_turn().hook("UserPromptSubmit", json!({"prompt_id": "2", "prompt": "again"}));
+    story.hook("Interrupt", json!({"prompt_id": "1"})).shows("running");
+}
+
+#[test]
+fn a_cron_outlives_the_interrupted_turn_that_made_it() {
+    let made = json!({"tool_name": "CronCreate", "tool_response": {"id": "a", "recurring": true, "nextFireAt": 9e9}});
+    Story::in_a_turn().hook("PostToolUse", made).status(Idle).hook("Interrupt", json!({})).shows("loop");
+}
+
+#[test]
+fn a_wakeup_that_passes_with_no_turn_stops_showing() {
+    let stop = json!({"session_crons": [{"id": "a", "loop": true, "next_fire_at": 60_000}]});
+    Story::in_a_turn().hook("Stop", stop).status(Idle).shows("loop").wait(60_000).shows("none");
+}
+
+#[test]
+fn a_recurring_job_outlives_an_interrupted_round() {
+    let stop = json!({"session_crons": [{"id": "a", "recurring": true, "next_fire_at": 60_000}]});
+    let round = Story::in_a_turn().hook("Stop", stop).status(Idle).wait(56_000).status(Busy);
+    round.status(Idle).hook("Interrupt", json!({})).wait(60_000).shows("loop");
+}
+
+#[test]
+fn a_seen_done_does_not_return_after_a_local_command() {
+    let seen = Story::in_a_turn().hook("Stop", json!({})).status(Idle).shows("done").event(Event::Seen);
+    seen.status(Busy).shows("running").status(Idle).shows("none");
+}
+
+#[test]
+fn a_parked_session_shows_nothing() {
+    Story::in_a_turn().status(Parked).shows("none");
+}
+
+#[test]
+fn a_question_outranks_a_plan_until_it_is_answered() {
+    let story = Story::in_a_turn().status(Asking).hook("PermissionRequest", json!({"agent_id": "a"}));
+    let both = story.hook("PermissionRequest", json!({"tool_name": "ExitPlanMode"})).shows("question");
+    both.hook("PostToolBatch", json!({"agent_id": "a"})).shows("plan");
+}
+
+#[test]
+fn a_status_file_that_has_frozen_holds_done_back_for_a_minute_at_most() {
+    let stuck = Story::in_a_turn().hook("Stop", json!({})).shows("running");
+    stuck.hook("Notification", json!({"notification_type": "idle_prompt"})).shows("done");
+}
