@@ -98,7 +98,7 @@ impl<'a> Fields<'a> {
         serde_json::from_str(self.0.get(name)?.get()).ok()
     }
 
-    fn word(&self, name: &str) -> &'a str {
+    fn word(&self, name: &str) -> String {
         self.get(name).unwrap_or_default()
     }
 
@@ -106,15 +106,15 @@ impl<'a> Fields<'a> {
     fn meaning(&self) -> Meaning {
         let agent: Option<String> = self.get("agent_id");
         let turn = || self.get("prompt_id");
-        let tool = self.word("tool_name");
+        let tool = &self.word("tool_name")[..];
         let ask = |agent: Option<String>, tool: &str| {
             let is_plan = tool == "ExitPlanMode";
             Event::Asked(Dialog { agent, tool: (!tool.is_empty()).then(|| tool.to_owned()), is_plan })
         };
-        Meaning::Event(match (self.word("hook_event_name"), agent) {
+        Meaning::Event(match (self.word("hook_event_name").as_str(), agent) {
             ("PermissionRequest", agent) => ask(agent, tool),
             ("PreToolUse", agent) if matches!(tool, "AskUserQuestion" | "ExitPlanMode") => ask(agent, tool),
-            ("Elicitation", agent) => ask(agent, self.word("mcp_server_name")),
+            ("Elicitation", agent) => ask(agent, &self.word("mcp_server_name")),
             ("PostToolUse", agent) => self.schedule_change(tool).unwrap_or(Event::Worked { agent }),
             ("PreToolUse" | "PostToolUseFailure" | "PostToolBatch" | "ElicitationResult", agent) => {
                 Event::Worked { agent }
@@ -130,17 +130,17 @@ impl<'a> Fields<'a> {
                 Event::Failed { turn: turn(), error: self.get("error").unwrap_or_else(|| "unknown".into()) }
             }
             ("Interrupt", None) => Event::Interrupted { turn: turn() },
-            ("Notification", _) => match self.word("notification_type") {
+            ("Notification", _) => match self.word("notification_type").as_str() {
                 "idle_prompt" => Event::LongIdle,
                 "permission_prompt" | "elicitation_dialog" | "agent_needs_input" => Event::Reminded,
                 _ => return Meaning::Nothing,
             },
-            ("SessionStart", _) => match self.word("source") {
+            ("SessionStart", _) => match self.word("source").as_str() {
                 "compact" => return Meaning::Nothing,
                 "clear" => Event::Cleared,
                 _ => Event::Started,
             },
-            ("SessionEnd", _) => match self.word("reason") {
+            ("SessionEnd", _) => match self.word("reason").as_str() {
                 "clear" | "resume" => Event::Cleared,
                 _ => return Meaning::Exit,
             },

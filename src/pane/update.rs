@@ -48,6 +48,11 @@ impl Pane {
 
     /// The sender is leaving: clears the badge and all that stands behind it, if they are the sender's.
     pub fn leave(&self, sender: Sender) -> Result<()> {
+        // One who is leaving displaces nobody.
+        let sender = match sender {
+            Sender::Claude { pid, .. } => Sender::Claude { pid, is_interactive: false },
+            other => other,
+        };
         self.update(sender, |record, now| {
             record.owner.role = Role::Pane;
             record.session.apply(Event::Forced(None), now);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::format::{drawn, expanded, literal};
-use super::plugin::{PROGRAM, WANTS_ASCII};
+use super::plugin::{PROGRAM, ascii_reasons};
 use super::{PaneId, Script, Server};
 
 /// A menu's command returns when the user has chosen.
@@ -44,7 +44,7 @@ impl Server {
             "#{?window_zoomed_flag,#{pane_id},#{P:#{pane_id} }}",
             // Before 3.3 tmux does not tell whether a terminal has the focus.
             "#{||:#{m:*focused*,#{client_flags}},#{m/r:^3[.][12]([^0-9]|$),#{version}}}",
-            &expanded(WANTS_ASCII),
+            &ascii_reasons(),
             "#{client_activity}",
             "#{client_width}",
             "#{client_height}",
@@ -70,7 +70,7 @@ impl Server {
                 pane: pane.parse().ok()?,
                 visible_panes: visible.split_whitespace().filter_map(|pane| pane.parse().ok()).collect(),
                 is_focused: focused == "1",
-                wants_ascii: ascii == "1",
+                wants_ascii: ascii.contains('1'),
                 last_active: active.parse().unwrap_or(0),
                 width: width.parse().unwrap_or(80),
                 height: height.parse().unwrap_or(24),

@@ -51,11 +51,7 @@ pub fn each_window(format: &str) -> String {
     format!("#{{S:#{{W:{format}}}}}")
 }
 
-/// Whether an option is `on` or `1`. tmux itself takes `off` for true.
-pub fn is_on(option: &str) -> String {
-    either(&equal(&var(option), "on"), &equal(&var(option), "1"))
-}
-
+/// Whether an option is `off` or `0`. tmux itself takes `off` for true.
 pub fn is_off(option: &str) -> String {
     either(&equal(&var(option), "off"), &equal(&var(option), "0"))
 }

@@ -9,9 +9,13 @@ impl Server {
     /// The server's process id, and the pane that a target names.
     pub fn find_pane(&self, target: &str) -> Result<(u32, PaneId)> {
         // `display` alone would fall back to some other pane.
-        let check = Script::of(["has", "-t", target]);
+        let check = Script::of(["show", "-pt", target]);
         let found = self.run(&check.and(["display", "-pt", target, "#{pid} #{pane_id}"]))?;
-        let parsed = found.split_once(' ').and_then(|(pid, id)| Some((pid.parse().ok()?, id.parse().ok()?)));
+        let parsed = found
+            .lines()
+            .last()
+            .and_then(|line| line.split_once(' '))
+            .and_then(|(pid, id)| Some((pid.parse().ok()?, id.parse().ok()?)));
         parsed.with_context(|| format!("tmux has no pane {target}"))
     }
 

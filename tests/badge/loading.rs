@@ -6,17 +6,9 @@ use support::{Server, claude_status, on_every_tmux, stays, wait_for_eq};
 use crate::fake::{A_WHILE, loaded, run};
 
 fn everything(server: &Server) -> String {
-    let commands = [
-        "show -g",
-        "show -gw",
-        "show -s",
-        "show -w",
-        "show-hooks -g",
-        "show-hooks -gw",
-        "show-hooks",
-        "list-keys",
-    ];
-    commands.map(|command| server.run(&command.split(' ').collect::<Vec<_>>())).join("\n")
+    let commands = ["show -g", "show -gw", "show -s", "show -w", "show-hooks -g", "show-hooks", "list-keys"];
+    let window_hooks = server.try_run(&["show-hooks", "-gw"]).unwrap_or_default();
+    commands.map(|command| server.run(&command.split(' ').collect::<Vec<_>>())).join("\n") + &window_hooks
 }
 
 #[test]

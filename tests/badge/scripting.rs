@@ -91,7 +91,7 @@ fn a_target_that_is_no_pane_is_an_error() {
         for target in ["%9", "nowhere", "main:7"] {
             let output = pane.command(claude_status()).args(["state", "-t", target]).output().unwrap();
             assert!(
-                output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("find"),
+                output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains(target),
                 "{output:?}"
             );
         }

@@ -2,10 +2,9 @@
 
 use crate::state::Badge;
 use crate::tmux::badge::{PANE_STATUS, RANKED_PANES, WINDOW_STATUS, most_urgent};
-use crate::tmux::format::{each_window, either, equal, expanded, is_on, matches, var, when};
+use crate::tmux::format::{each_window, equal, expanded, matches, var, when};
 
 pub const BADGE_FORMAT: &str = "@claude_badge_fmt";
-pub const WANTS_ASCII: &str = "@claude_ascii_wanted";
 const SESSION_STATES: &str = "@claude_session_states";
 const SERVER_STATES: &str = "@claude_server_states";
 
@@ -14,7 +13,6 @@ pub fn all(version: (u32, u32)) -> Vec<(&'static str, String)> {
     // A linked window counts in the first session that has it.
     let is_first_link = matches("#{q:session_name}#,*", "#{window_linked_sessions_list}#,");
     vec![
-        (WANTS_ASCII, either(&equal("#{client_utf8}", "0"), &is_on("@claude_badge_ascii"))),
         (SESSION_STATES, format!("#{{W:{}}}", var(WINDOW_STATUS))),
         (SERVER_STATES, each_window(&when(&is_first_link, &var(RANKED_PANES), ""))),
         (BADGE_FORMAT, when(WINDOW_STATUS, &badge_for(&var(WINDOW_STATUS)), "")),
@@ -31,6 +29,12 @@ pub fn default_glyphs(badge: Badge) -> [(String, String); 2] {
         (glyph_option(badge), format!(" {}", badge.glyph())),
         (ascii_option(badge), format!(" {}", badge.ascii())),
     ]
+}
+
+/// A format with a `1` in it if the client is to get ASCII.
+pub fn ascii_reasons() -> String {
+    let option = var("@claude_badge_ascii");
+    [equal("#{client_utf8}", "0"), equal(&option, "on"), equal(&option, "1")].concat()
 }
 
 fn glyph_option(badge: Badge) -> String {
@@ -53,7 +57,7 @@ fn badge_for(state: &str) -> String {
 /// The user's own text serves an ASCII client too, if it is ASCII.
 fn text(badge: Badge, read: &dyn Fn(&str) -> String) -> String {
     let glyph = glyph_option(badge);
-    let needs_ascii = matches("1*[! -~]*", &(expanded(WANTS_ASCII) + &var(&glyph)));
+    let needs_ascii = matches("*1*<*[! -~]*", &format!("{}<{}", ascii_reasons(), var(&glyph)));
     when(&needs_ascii, &read(&ascii_option(badge)), &read(&glyph))
 }
 

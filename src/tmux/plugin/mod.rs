@@ -9,7 +9,7 @@ pub mod tabs;
 use std::path::Path;
 
 use anyhow::Result;
-pub use fragments::{BADGE_FORMAT, WANTS_ASCII};
+pub use fragments::{BADGE_FORMAT, ascii_reasons};
 pub use hooks::missing as missing_hooks;
 pub use splice::splice_into_output;
 
