@@ -8,6 +8,8 @@ use anyhow::{Context, Result, ensure};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
 
+use crate::sessions::tui::lines::without_colours;
+
 /// The whole file goes into each round's prompt.
 const LARGEST: usize = 1 << 20;
 
@@ -52,9 +54,11 @@ impl Checklist {
 
     fn parse(text: &str) -> Checklist {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        // Pasted text has these, and a box that they hid would let the loop end early.
+        let plain = without_colours(&text).replace('\u{a0}', " ");
         let mut items: Vec<Item> = Vec::new();
         let (mut lists, mut is_in_title) = (0usize, false);
-        for event in Parser::new_ext(&text, Options::ENABLE_TASKLISTS) {
+        for event in Parser::new_ext(&plain, Options::ENABLE_TASKLISTS) {
             match (event, items.last_mut().filter(|_| is_in_title)) {
                 (Event::TaskListMarker(done), _) => {
                     items.push(Item { text: String::new(), done, depth: lists.saturating_sub(1) });
@@ -101,6 +105,7 @@ mod tests {
         assert_eq!(items(text), expected);
         assert_eq!(items(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), expected);
         assert_eq!(items(&text.replace('\n', "\r")), expected);
+        assert_eq!(items(&format!("\x1b[32m{}\x1b[0m", text.replace(' ', "\u{a0}"))), expected);
     }
 
     #[test]
