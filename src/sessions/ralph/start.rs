@@ -11,8 +11,8 @@ use super::run::{Loop, say};
 use super::state::{Project, State, Status};
 use super::verdict::ALL_TICKED;
 use super::{DEFAULT_FILE, end_orphan};
-use crate::sessions::config;
-use crate::system::{self, process::Process};
+use crate::sessions::{config, launch};
+use crate::system::process::Process;
 use crate::text::short_path;
 
 #[derive(clap::Args)]
@@ -63,7 +63,7 @@ impl Args {
             "{} has no checklist; add lines like `- [ ] task`, or give --promise",
             named.display()
         );
-        system::which("claude").context("claude is not on PATH; install Claude Code")?;
+        launch::host::claude_program()?;
 
         begin(&mut state, file.strip_prefix(&project.0).unwrap_or(&file), &options);
         Loop { project, file, state, options, claude_args: self.claude_args }.run(checklist)
