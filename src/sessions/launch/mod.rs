@@ -71,7 +71,7 @@ impl Launch {
         }
         ticket.arguments.extend(self.options.arguments(self.resume.is_some())?);
         ticket.arguments.extend(self.resume.iter().map(|id| format!("--resume={id}")));
-        ticket.arguments.extend(self.arguments.iter().cloned());
+        ticket.arguments.extend(self.options.join_settings(&self.arguments));
         ticket.variables.extend(self.options.variables()?);
         ticket
             .variables

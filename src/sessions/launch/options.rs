@@ -6,7 +6,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, FromArgMatches};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::environment::OPTIONS;
 use crate::sessions::{config, layout};
@@ -86,15 +86,9 @@ impl Options {
 
     /// Each value is joined to its flag, so that none can pass for a flag or swallow the prompt.
     pub(super) fn arguments(&self, is_resumed: bool) -> Result<Vec<String>> {
-        let files = if self.no_agents_md || self.agents_md.is_some() {
-            "claude-md"
-        } else {
-            "claude-md-and-agents-md"
-        };
-        let settings = json!({"pluginConfigs": {"cc-plugin-agents-md@builtin": {"options": {"instructionFiles": files}}}});
         // It takes an optional name, so another flag has to follow it.
         let mut arguments = Vec::from_iter(self.remote_control.then(|| "--remote-control".to_owned()));
-        arguments.push(format!("--settings={settings}"));
+        arguments.push(format!("--settings={}", self.add_to_settings(json!({})).unwrap_or_default()));
         for (flag, value) in [("name", &self.name), ("model", &self.model), ("effort", &self.effort)] {
             arguments.extend(
                 value.iter().filter(|value| !value.is_empty()).map(|value| format!("--{flag}={value}")),
@@ -107,6 +101,28 @@ impl Options {
             arguments.extend(is_resumed.then(|| "--system-prompt-snapshot=off".into()));
         }
         Ok(arguments)
+    }
+
+    /// Claude Code takes only the last `--settings`, so ours have to join any that the user gives as JSON.
+    pub(super) fn join_settings(&self, theirs: &[String]) -> Vec<String> {
+        let join =
+            |text: &str| self.add_to_settings(serde_json::from_str(text).ok()?).map(|all| all.to_string());
+        let joined = |(index, word): (usize, &String)| match word.strip_prefix("--settings=") {
+            Some(text) => Some(format!("--settings={}", join(text)?)),
+            None => theirs[..index].last().filter(|flag| *flag == "--settings").and_then(|_| join(word)),
+        };
+        theirs.iter().enumerate().map(|pair| joined(pair).unwrap_or_else(|| pair.1.clone())).collect()
+    }
+
+    fn add_to_settings(&self, mut settings: Value) -> Option<Value> {
+        let reads_both = !self.no_agents_md && self.agents_md.is_none();
+        let files = if reads_both { "claude-md-and-agents-md" } else { "claude-md" };
+        let plugins =
+            settings.as_object_mut()?.entry("pluginConfigs").or_insert(json!({})).as_object_mut()?;
+        plugins
+            .entry("cc-plugin-agents-md@builtin")
+            .or_insert(json!({"options": {"instructionFiles": files}}));
+        Some(settings)
     }
 
     pub(super) fn variables(&self) -> Result<Vec<(String, String)>> {

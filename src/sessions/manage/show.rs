@@ -62,7 +62,8 @@ pub fn show(live: &Live) -> Result<u8> {
 
 /// Fails if nothing on this server could be shown.
 pub(super) fn check(server: &Server) -> Result<()> {
-    ensure!(is_around(server) || io::stdin().is_terminal(), "there is no terminal to attach");
+    let can_show = is_around(server) || io::stdin().is_terminal() || client_on(server).is_some();
+    ensure!(can_show, "there is no terminal to attach");
     Ok(())
 }
 

@@ -1,10 +1,10 @@
 //! `restore`: bringing back the sessions that ended with their tmux server.
 
 mod list;
+mod seats;
 pub mod tracker;
 
-use std::io::{self, IsTerminal, Write};
-use std::thread;
+use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
@@ -16,15 +16,11 @@ use super::launch::{Launch, Options, Site};
 use super::live::{self, servers};
 use super::manage::remote;
 use crate::pane::Pane;
-use crate::system::process::lineage;
 use crate::text;
-use crate::tmux::workspace::Seat;
+use crate::tmux::Server;
 use crate::tmux::workspace::windows::Destination;
-use crate::tmux::{PaneId, Server};
 
 const PATIENCE: Duration = Duration::from_secs(60);
-/// How long a shell that tmux-resurrect has just started gets to read its start-up files.
-const SHELL_START: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -58,8 +54,10 @@ pub fn run(Arguments { dry_run, track }: Arguments) -> Result<u8> {
     remote::revive();
 
     let mut failed = Vec::new();
-    let started: Vec<_> = lost.iter().zip(seats(&lost)).map(|(entry, seat)| start(entry, seat)).collect();
-    let outcomes: Vec<_> = started.into_iter().map(|pane| arrival(&pane?)).collect();
+    let started: Vec<_> =
+        lost.iter().zip(seats::assign(&lost)).map(|(entry, seat)| start(entry, seat)).collect();
+    let deadline = Instant::now() + PATIENCE;
+    let outcomes: Vec<_> = started.into_iter().map(|pane| arrival(&pane?, deadline)).collect();
     for (entry, outcome) in lost.iter().zip(&outcomes) {
         if let Err(error) = outcome {
             eprintln!("claude-sessions: cannot restore {}: {error:#}", text::one_line(&entry.name));
@@ -84,50 +82,6 @@ fn report(entry: &Entry, place: &str) -> io::Result<()> {
 fn server_for(entry: &Entry) -> Server {
     let own = Server::at(&entry.host.socket);
     if entry.host.is_ours || own.pid().is_ok() { own } else { servers::for_new_sessions() }
-}
-
-/// For each entry, an idle shell in its old place. Failing that, one in the same tmux session and folder:
-/// windows may have moved since tmux-resurrect last saved them.
-fn seats(lost: &[Entry]) -> Vec<Option<Pane>> {
-    let deadline = Instant::now() + SHELL_START;
-    let mut chosen: Vec<Option<Pane>> = vec![None; lost.len()];
-    for rule in [Seat::eq, Seat::shares_window, Seat::is_near] {
-        for (index, entry) in lost.iter().enumerate() {
-            if chosen[index].is_some() {
-                continue;
-            }
-            let server = server_for(entry);
-            let panes =
-                server.seats().unwrap_or_default().into_iter().filter(|(.., seat)| rule(&entry.seat, seat));
-            let free = |(id, pid, _): (PaneId, u32, Seat)| {
-                let pane = Pane::find(&server, &id.to_string()).ok()?;
-                let is_taken = chosen.iter().flatten().any(|it| live::is_same_pane(it, &pane));
-                (!is_taken && is_at_prompt(&pane, pid, deadline)).then_some(pane)
-            };
-            chosen[index] = panes.into_iter().find_map(free);
-        }
-    }
-    chosen
-}
-
-fn is_at_prompt(pane: &Pane, first_process: u32, deadline: Instant) -> bool {
-    if !lineage(first_process).next().is_some_and(|process| process.is_shell) || live::in_pane(pane).is_some()
-    {
-        return false;
-    }
-    loop {
-        if is_our_own(pane) || pane.server.is_at_prompt(pane.id) {
-            return true;
-        } else if Instant::now() > deadline {
-            return false;
-        }
-        thread::sleep(Duration::from_millis(50));
-    }
-}
-
-/// Whether the user typed this command in that pane. Its shell takes the next one when we have ended.
-fn is_our_own(pane: &Pane) -> bool {
-    live::is_here(pane) && io::stdin().is_terminal()
 }
 
 fn start(entry: &Entry, seat: Option<Pane>) -> Result<Pane> {
@@ -161,11 +115,11 @@ fn start(entry: &Entry, seat: Option<Pane>) -> Result<Pane> {
 }
 
 /// Where the session now is.
-fn arrival(pane: &Pane) -> Result<String> {
-    if is_our_own(pane) {
+fn arrival(pane: &Pane, deadline: Instant) -> Result<String> {
+    if seats::is_our_own(pane) {
         return Ok("here".into());
     }
-    let start = ready::wait(pane, PATIENCE)?;
+    let start = ready::wait(pane, deadline.saturating_duration_since(Instant::now()))?;
     let (place, _) = pane.server.locate(pane.id)?;
     note(&pane.server)?;
     match start {

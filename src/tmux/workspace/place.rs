@@ -70,12 +70,6 @@ impl Server {
         self.expand(&pane.to_string(), "#{pane_current_path}").map(PathBuf::from)
     }
 
-    /// Whether the program in the foreground is a shell. Their names end alike.
-    pub fn is_at_prompt(&self, pane: PaneId) -> bool {
-        let program = self.expand(&pane.to_string(), "#{pane_current_command}").unwrap_or_default();
-        program.ends_with("sh") && !["ssh", "mosh"].contains(&program.as_str())
-    }
-
     /// What the pane shows, with wrapped lines joined and empty ones left out.
     pub fn text_of(&self, pane: PaneId) -> Result<String> {
         let screen = self.run(&Script::of(["capture-pane", "-pJ", "-t", &pane.to_string()]))?;

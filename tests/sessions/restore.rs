@@ -1,0 +1,104 @@
+use std::fs;
+
+use support::{Server, stdout_of, wait_for, wait_for_eq};
+
+use crate::world::{World, assert_has, pane_of, started, text};
+
+fn noted(world: &World) -> String {
+    fs::read_to_string(world.home.path(".local/state/claude-status/restore.json")).unwrap_or_default()
+}
+
+/// Ends the server as a shutdown would, and waits until all that ran in it has gone.
+fn reboot(world: &World, server: &Server) {
+    server.kill();
+    world.wait_for_sessions(0);
+    wait_for("the server to end", || world.run(&["restore", "--dry-run"]), |lost| !lost.is_empty());
+}
+
+#[test]
+fn what_was_open_comes_back_and_what_was_quit_does_not() {
+    let world = World::new();
+    let kept = world.start(&["--name", "kept", "--model", "sonnet"]);
+    let [fresh, quit, _] = ["fresh", "quit", "killed"].map(|name| world.start(&["--name", name]));
+    let server = world.isolated();
+    let pane = pane_of(&server, &kept);
+    world.ask(&pane, "before the clear");
+    pane.submit("/clear");
+    pane.wait_for_badge("");
+    world.ask(&pane, "after the clear");
+    let id = world.column("id", &["--status", "done"]).remove(0);
+    wait_for("the new id to be noted", || noted(&world), |list| list.contains(&id));
+    pane_of(&server, &quit).submit("/exit");
+    world.run(&["kill", "-f", "killed"]);
+    wait_for("the quit to be noted", || noted(&world), |list| !list.contains(text(&quit["id"])));
+    assert_eq!(world.run(&["restore"]), "");
+
+    // A shutdown may reach Claude before tmux.
+    world.signal(&kept, "TERM");
+    reboot(&world, &server);
+    assert_eq!(world.run(&["restore"]).lines().count(), 2);
+    let server = world.isolated();
+    assert_eq!(world.column("name", &["--sort", "name"]), ["fresh", "kept"]);
+    assert_eq!(world.column("id", &["--sort", "name"]), [text(&fresh["id"]), &id]);
+    let request = world.ask(&pane_of(&server, &world.list(&["--sort", "name"])[1]), "go on").body;
+    assert_has(text(&request["model"]), "sonnet");
+    assert_has(&request.to_string(), "after the clear");
+    assert!(!request.to_string().contains("before the clear"));
+    assert_eq!(world.run(&["restore"]), "");
+}
+
+#[test]
+fn sessions_return_to_their_panes_and_never_to_a_busy_one() {
+    let mut world = World::new();
+    world.claude = world.claude.with_plugin();
+    let project = world.claude.project();
+    // What tmux-resurrect leaves: the same windows and panes, each with a shell in its old folder.
+    let lay_out = |server: &Server| {
+        let open = |command, target| {
+            server.new_pane(&[command, "-d", "-t", target, "-c", project.to_str().unwrap()])
+        };
+        let panes =
+            [open("new-window", "main:1"), open("split-window", "main:1"), open("new-window", "main:2")];
+        panes.iter().for_each(|pane| drop(pane.wait_for_text("shell>")));
+        panes
+    };
+    let server = Server::start(&world.home);
+    stdout_of(&mut world.command_in(&server.pane("%0"), &["restore", "--track"]));
+    for (pane, name) in lay_out(&server).iter().zip(["top", "bottom", "crowded"]) {
+        world.claude.start(pane, &format!("--name {name}"));
+        pane.submit(&format!("I am {name}"));
+        pane.wait_for_text("Nothing more.");
+    }
+    let closed = started(&mut world.command_in(&server.pane("%0"), &["new", "-d", "--json"]));
+    server.run(&["kill-pane", "-t", text(&closed["pane"])]);
+    wait_for("the closed pane to be forgotten", || noted(&world), |list| !list.contains(text(&closed["id"])));
+    let ids = world.column("id", &["--sort", "name"]);
+    reboot(&world, &server);
+
+    let server = Server::on_socket(&world.home, server.socket(), "");
+    let [top, bottom, crowded] = lay_out(&server);
+    crowded.enter("sh -c 'cat; true'");
+    wait_for_eq("the program", || crowded.expand("#{pane_current_command}"), "sh");
+    bottom.type_text("half typed");
+    top.enter("claude-sessions restore");
+    top.wait_for_text("I am top");
+    bottom.wait_for_text("I am bottom");
+    wait_for_eq("the sessions", || world.column("id", &["--sort", "name"]), ids);
+    assert_eq!(world.column("where", &["--sort", "name"]), ["main:1", "main:3", "main:1"]);
+    assert!(!crowded.screen().contains("claude-sessions"));
+}
+
+#[test]
+fn a_session_that_cannot_come_back_is_reported_and_kept() {
+    let world = World::new();
+    let folder = world.project("unmounted");
+    let session = world.start(&[folder.to_str().unwrap()]);
+    reboot(&world, &world.isolated());
+    fs::remove_dir(&folder).unwrap();
+
+    let (code, complaint) = world.fail(&["restore"]);
+    assert_has(&complaint, "cannot use the folder ~/unmounted");
+    assert_eq!(code, 1);
+    fs::create_dir(&folder).unwrap();
+    assert_has(&world.run(&["restore"]), &text(&session["id"])[..8]);
+}
