@@ -24,7 +24,7 @@ use crate::manual;
 ///
 /// With no command, it goes to this folder's session, and starts one if there is none.
 #[derive(Parser)]
-#[command(name = "claude-sessions", version, args_conflicts_with_subcommands = true)]
+#[command(name = "claude-sessions", version)]
 struct Cli {
     /// Use the server of claude-sessions, even inside tmux
     #[arg(long)]
@@ -55,12 +55,15 @@ enum Command {
 
 pub fn run() -> Result<u8> {
     let Cli { isolated, command } = Cli::parse();
-    manage::hold_on_error(command.map_or_else(|| manage::start_or_attach(isolated), dispatch))
+    manage::hold_on_error(match command {
+        None => manage::start_or_attach(isolated),
+        Some(command) => dispatch(command, isolated),
+    })
 }
 
-fn dispatch(command: Command) -> Result<u8> {
+fn dispatch(command: Command, isolated: bool) -> Result<u8> {
     match command {
-        Command::Manage(command) => command.run(),
+        Command::Manage(command) => command.run(isolated),
         Command::Picker(command) => command.run(),
         Command::Drive(command) => command.run(),
         Command::Monitor(command) => command.run(),

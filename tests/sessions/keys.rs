@@ -25,6 +25,11 @@ fn the_bare_command_starts_or_attaches_and_the_prefix_keys_work() {
         terminal.keys(&["Enter"]);
         terminal.wait_until_gone("Press Enter to close");
 
+        terminal.keys(&["C-x", "l"]);
+        terminal.wait_for_text(text(&first["name"]));
+        terminal.keys(&["C-c"]);
+        terminal.wait_until_gone(text(&first["name"]));
+
         terminal.keys(&["C-x", "n"]);
         assert_eq!(world.wait_for_sessions(2)[0]["cwd"], first["cwd"]);
         terminal.wait_for_status("2 a #1 project");

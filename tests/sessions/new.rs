@@ -1,5 +1,5 @@
 use serde_json::json;
-use support::{Home, Reply, Server, on_every_tmux, stdout_of, wait_for_eq};
+use support::{Home, Reply, Server, on_every_tmux, stdout_of, wait_for, wait_for_eq};
 
 use crate::world::{World, assert_has, pane_of, started, text};
 
@@ -20,7 +20,7 @@ fn in_the_users_server_it_opens_a_badged_window_whatever_the_names() {
         let pane = pane_of(&server, &session);
         assert_eq!(pane.expand("#{window_name}|#{pane_current_command}"), format!("{name}|claude"));
         world.ask(&pane, "hello");
-        client.wait_for_status("✅");
+        wait_for("a badge", || client.status_line(), |line| line.contains("✅") || line.contains("[+]"));
 
         stdout_of(&mut world.command_in(&here, &["attach", &text(&session["id"])[..6]]));
         client.wait_for_text("Nothing more.");

@@ -72,7 +72,7 @@ impl Options {
             model: self.model.or(file.model),
             effort: self.effort.or(file.effort),
             compact: self.compact.or(file.compact),
-            layout: self.layout.or(file.layout),
+            layout: self.layout.or(file.layout).filter(|name| !name.is_empty()),
             no_agents_md: self.no_agents_md || file.agents_md == Some(false),
             agents_md: self.agents_md.map(find).transpose()?,
             ..self

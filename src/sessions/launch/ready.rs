@@ -13,8 +13,8 @@ use crate::tmux::workspace::windows;
 
 /// Only the screen shows a dialog at the start, and nothing tells of a change to it.
 const LOOK_AT_SCREEN: Millis = 150;
-/// How long a Claude that has registered itself gets to run its first hook. With `--bare` it runs none.
-const WITHOUT_HOOKS: Duration = Duration::from_secs(3);
+/// Claude's first hook and its first status come together, but it may have only one: with `--bare` it runs no hooks.
+const WAIT_FOR_BOTH: Duration = Duration::from_secs(3);
 
 pub enum Start {
     Ready(Box<Live>),
@@ -30,11 +30,12 @@ pub fn wait(pane: &Pane, patience: Duration) -> Result<Start> {
     let mut registered: Option<Instant> = None;
     loop {
         sleeper.watch(&record);
-        if let Some(live) = live::in_pane(pane) {
-            let has_hooks = pane.record().is_some_and(|record| record.owner.process.pid == live.pid);
-            if has_hooks || registered.get_or_insert_with(Instant::now).elapsed() > WITHOUT_HOOKS {
-                return Ok(Start::Ready(live.into()));
-            }
+        // Read first: once the record has seen a status, the session has its name too.
+        let has_both = pane.record().is_some_and(|record| record.session.activity().is_some());
+        if let Some(live) = live::in_pane(pane)
+            && (has_both || registered.get_or_insert_with(Instant::now).elapsed() > WAIT_FOR_BOTH)
+        {
+            return Ok(Start::Ready(live.into()));
         }
         let screen = screen_unless_failed(pane)?;
         if is_dialog(&screen) {

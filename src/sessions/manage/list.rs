@@ -13,6 +13,7 @@ use unicode_width::UnicodeWidthStr;
 use super::popup;
 use crate::claude::history::{self, Summary};
 use crate::sessions::live::{self, Kind, Live};
+use crate::sessions::picker;
 use crate::state::{Badge, Millis};
 use crate::{system, text};
 
@@ -35,6 +36,9 @@ pub struct Arguments {
     /// Print a JSON array
     #[arg(long)]
     json: bool,
+    /// Open the picker, which stays up to date
+    #[arg(short, long, exclusive = true)]
+    watch: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -69,7 +73,10 @@ pub struct Row {
     transcript: PathBuf,
 }
 
-pub fn run(Arguments { all, status, hide, sort, json }: Arguments) -> Result<u8> {
+pub fn run(Arguments { all, status, hide, sort, json, watch }: Arguments) -> Result<u8> {
+    if watch {
+        return picker::run_default();
+    }
     let mut rows: Vec<Row> = live::list().into_iter().map(Row::from).collect();
     let is_shown = |state: &str| {
         (status.is_empty() || status.iter().any(|it| it == state)) && hide.iter().all(|it| it != state)

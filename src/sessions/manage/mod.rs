@@ -54,9 +54,10 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> Result<u8> {
+    /// `isolated` is the flag before the command's name.
+    pub fn run(self, isolated: bool) -> Result<u8> {
         match self {
-            Self::New(arguments) => new::run(arguments),
+            Self::New(arguments) => new::run(arguments, isolated),
             Self::Ls(arguments) => list::run(arguments),
             Self::Attach(arguments) => show::run(arguments),
             Self::Kill(arguments) => kill::run(arguments),

@@ -42,9 +42,9 @@ pub struct Arguments {
     claude: Vec<String>,
 }
 
-pub fn run(arguments: Arguments) -> Result<u8> {
+pub fn run(arguments: Arguments, isolated_before: bool) -> Result<u8> {
     let Arguments { dir, detach, resume, options, isolated, json, timeout, claude } = arguments;
-    let (server, options) = (server(isolated), options.with_defaults()?);
+    let (server, options) = (server(isolated || isolated_before), options.with_defaults()?);
     let sessions = if resume.is_some() || options.name.is_some() { live::list() } else { Vec::new() };
     let conversation = resume.as_deref().map(conversation).transpose()?;
     let is_forked = claude.iter().any(|argument| argument == "--fork-session");

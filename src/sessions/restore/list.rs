@@ -50,9 +50,7 @@ pub fn store() -> Store<List> {
 
 /// The user has ended this Claude.
 pub fn forget(pid: u32) -> Result<()> {
-    store().update(|list| {
-        list.sessions.retain(|entry| entry.process.pid != pid || !entry.host.process.is_alive())
-    })
+    store().update(|list| list.sessions.retain(|entry| entry.process.pid != pid || entry.is_lost()))
 }
 
 /// Brings the server's part of the list up to date, and says when to do so again at the latest.
@@ -73,6 +71,10 @@ pub fn note(server: &Server) -> Result<Option<Millis>> {
 }
 
 impl Entry {
+    fn is_lost(&self) -> bool {
+        !self.host.process.is_alive()
+    }
+
     fn new(live: Live, seat: Seat, host: Host) -> Option<Self> {
         let mut variables = live::variables(live.pid, &[environment::OPTIONS, "CLAUDE_CONFIG_DIR"]);
         let process = Process { pid: live.pid, started: live.started };
@@ -93,7 +95,8 @@ impl Entry {
 
 impl List {
     fn merge(&mut self, server: Process, open: Vec<Entry>, now: Millis) -> Option<Millis> {
-        let is_here = |entry: &Entry| entry.host.process.pid == server.pid && entry.host.process.is_alive();
+        let is_here = |entry: &Entry| entry.host.process.pid == server.pid && !entry.is_lost();
+        self.drop_older_losses();
         self.sessions.retain_mut(|entry| {
             let is_superseded = open.iter().any(|new| new.id == entry.id || new.process == entry.process);
             !is_superseded && (!is_here(entry) || now < *entry.ended.get_or_insert(now) + SHUTDOWN)
@@ -106,13 +109,24 @@ impl List {
             .min()
     }
 
-    /// Takes out the sessions of servers that have ended, and returns those of the last server on each socket.
-    pub fn take_lost(&mut self) -> Vec<Entry> {
-        let lost: Vec<Entry> = self.sessions.extract_if(.., |entry| !entry.host.process.is_alive()).collect();
+    /// The sessions of the last server to end on each socket.
+    pub fn lost(mut self) -> Vec<Entry> {
+        self.drop_older_losses();
+        self.sessions.retain(Entry::is_lost);
+        self.sessions
+    }
+
+    /// These conversations need restoring no more.
+    pub fn settle(&mut self, ids: &[String]) {
+        self.drop_older_losses();
+        self.sessions.retain(|entry| !ids.contains(&entry.id) || !entry.is_lost());
+    }
+
+    /// Whoever went on working without restoring them has done without.
+    fn drop_older_losses(&mut self) {
+        let ended: Vec<Host> =
+            self.sessions.iter().filter(|it| it.is_lost()).map(|it| it.host.clone()).collect();
         let is_later = |a: &Host, b: &Host| a.socket == b.socket && a.process.started > b.process.started + 1;
-        lost.iter()
-            .filter(|entry| !lost.iter().any(|other| is_later(&other.host, &entry.host)))
-            .cloned()
-            .collect()
+        self.sessions.retain(|entry| !ended.iter().any(|host| is_later(host, &entry.host)));
     }
 }

@@ -4,13 +4,16 @@ mod list;
 mod seats;
 pub mod tracker;
 
+use std::fs::{DirBuilder, File};
 use std::io::{self, Write};
+use std::os::unix::fs::DirBuilderExt;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use list::Entry;
 pub use list::{forget, note};
 
+use super::config;
 use super::launch::ready::{self, Start};
 use super::launch::{Launch, Options, Site};
 use super::live::{self, servers};
@@ -38,8 +41,9 @@ pub fn run(Arguments { dry_run, track }: Arguments) -> Result<u8> {
         tracker::ensure(&server, server.pid()?)?;
         return Ok(0);
     }
-    let store = list::store();
-    let mut lost = if dry_run { store.load()?.take_lost() } else { store.update(list::List::take_lost)? };
+    let _one_at_a_time = lock()?;
+    let mut lost = list::store().load()?.lost();
+    let mut settled: Vec<String> = lost.iter().map(|entry| entry.id.clone()).collect();
     let open = live::list();
     lost.retain(|entry| open.iter().all(|live| live.id != entry.id));
     lost.sort_by_key(|entry| (entry.seat.session.clone(), entry.seat.window.parse::<u32>().ok()));
@@ -53,7 +57,6 @@ pub fn run(Arguments { dry_run, track }: Arguments) -> Result<u8> {
     }
     remote::revive();
 
-    let mut failed = Vec::new();
     let started: Vec<_> =
         lost.iter().zip(seats::assign(&lost)).map(|(entry, seat)| start(entry, seat)).collect();
     let deadline = Instant::now() + PATIENCE;
@@ -61,15 +64,23 @@ pub fn run(Arguments { dry_run, track }: Arguments) -> Result<u8> {
     for (entry, outcome) in lost.iter().zip(&outcomes) {
         if let Err(error) = outcome {
             eprintln!("claude-sessions: cannot restore {}: {error:#}", text::one_line(&entry.name));
-            failed.push(entry.clone());
+            settled.retain(|id| *id != entry.id);
         }
     }
-    let code = u8::from(!failed.is_empty());
-    store.update(|list| list.sessions.extend(failed))?;
+    let code = u8::from(outcomes.iter().any(Result::is_err));
+    list::store().update(|list| list.settle(&settled))?;
     for (entry, place) in lost.iter().zip(outcomes).filter_map(|(entry, place)| Some((entry, place.ok()?))) {
         report(entry, &place)?;
     }
     Ok(code)
+}
+
+fn lock() -> Result<File> {
+    let folder = config::state_dir();
+    DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+    let file = File::options().append(true).create(true).open(folder.join("restoring.lock"))?;
+    file.lock()?;
+    Ok(file)
 }
 
 fn report(entry: &Entry, place: &str) -> io::Result<()> {

@@ -65,7 +65,7 @@ pub fn configure(server: &Server, program: &Path, build: &str) -> Result<()> {
     let set = |script: Script, (name, value): (&str, &str)| script.and(["set", "-gq", name, value]);
     let hints =
         "#{?client_prefix,#[reverse],#[dim]}C-x#[noreverse] l list  n new  u usage  r remote  d detach";
-    let short_hints = "#{?client_prefix,#[reverse],#[dim]}C-x#[noreverse] l list";
+    let short_hints = "#{?client_prefix,#[reverse],#[dim]}C-x#[noreverse] l list  d detach";
     let right =
         format!("#{{E:@claude_summary_fmt}}  #{{?#{{m:???*,#{{client_width}}}},{hints},{short_hints}}}");
     let program = literal(&shlex::try_quote(&program.to_string_lossy())?);
