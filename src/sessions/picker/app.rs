@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 use std::sync::mpsc;
-use std::thread;
+use std::thread::{self, Scope};
 use std::time::Duration;
 
 use anyhow::Result;
+use ratatui::crossterm::terminal;
 
 use super::library::Library;
-use super::model::{Destination, Effect, Model, News};
+use super::model::{Destination, Effect, Model, News, Notice};
 use super::preview::Source;
 use super::{archive, view, worker};
 use crate::claude::history;
@@ -24,7 +25,7 @@ const PATIENCE: Duration = Duration::from_millis(500);
 pub fn run(mut model: Model) -> Result<u8> {
     loop {
         // The terminal is given back first, since going somewhere may attach to tmux in it.
-        let destination = App::open(&mut model)?.choose()?;
+        let destination = thread::scope(|errands| App::open(&mut model)?.choose(errands))?;
         match go(destination) {
             Ok(code) => return Ok(code),
             // A popup would close before anyone could read it.
@@ -66,9 +67,9 @@ impl<'a> App<'a> {
         let mut library = Library::default();
         library.look_at(&match model.list.filter().all_projects {
             true => history::project_dirs(),
-            false => model.list.project.transcript_folders(),
+            false => model.list.project().transcript_folders(),
         });
-        let newest = library.read(ratatui::crossterm::terminal::size()?.1.into());
+        let newest = library.read(terminal::size()?.1.into());
         let sessions = sessions.recv_timeout(PATIENCE).map(News::Live);
         for news in sessions.into_iter().chain([archived(), News::Stored(newest)]) {
             model.learn(news);
@@ -89,7 +90,7 @@ impl<'a> App<'a> {
         Ok(app)
     }
 
-    fn choose(mut self) -> Result<Destination> {
+    fn choose<'s>(mut self, errands: &'s Scope<'s, '_>) -> Result<Destination> {
         loop {
             let events = self.screen.wait(Some(TICK))?;
             if events.is_empty() {
@@ -98,7 +99,7 @@ impl<'a> App<'a> {
             for event in events {
                 match self.handle(event)? {
                     Some(Effect::Leave(destination)) => return Ok(destination),
-                    Some(Effect::Kill(live)) => self.kill(*live),
+                    Some(Effect::Kill(live)) => self.kill(*live, errands),
                     Some(Effect::Archive { id, is_archived }) => {
                         self.model.learn(
                             archive::set(&id, is_archived).map_or_else(|it| failure(&it), |()| archived()),
@@ -154,13 +155,12 @@ impl<'a> App<'a> {
         self.screen.watch([fixed, live::watch_paths(), history::project_dirs()].concat())
     }
 
-    /// On a thread, because Claude takes a moment to end.
-    fn kill(&self, live: live::Live) {
+    /// On a thread, because Claude takes a moment to end. The picker does not exit before it.
+    fn kill<'s>(&self, live: live::Live, errands: &'s Scope<'s, '_>) {
         let (news, sessions) = (self.screen.sender(), self.sessions.clone());
-        thread::spawn(move || {
-            if let Err(error) = manage::end(&live) {
-                news.send(failure(&error));
-            }
+        errands.spawn(move || {
+            let ended = News::Notice(Notice::Remark("Ended. Its conversation is kept".into()));
+            news.send(manage::end(&live).map_or_else(|error| failure(&error), |()| ended));
             let _ = sessions.send(());
         });
     }
@@ -171,7 +171,7 @@ fn archived() -> News {
 }
 
 fn failure(error: &anyhow::Error) -> News {
-    News::Failure(format!("{error:#}"))
+    News::Notice(Notice::Failure(format!("{error:#}")))
 }
 
 fn now() -> i64 {

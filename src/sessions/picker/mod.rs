@@ -4,6 +4,7 @@
 
 mod app;
 pub mod archive;
+mod catalog;
 mod library;
 mod list;
 mod model;
@@ -11,6 +12,8 @@ mod preview;
 mod project;
 mod row;
 mod search;
+#[cfg(test)]
+mod tests;
 mod view;
 mod worker;
 

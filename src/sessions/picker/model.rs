@@ -7,10 +7,11 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use tui_input::backend::crossterm::to_input_request;
 use tui_input::{Input, InputRequest};
 
+use super::catalog::Count;
 use super::library::Changes;
-use super::list::{Count, Filter, List};
+use super::list::{Filter, List};
 use super::preview::{Content, Source};
-use super::row::{Order, Row, Sort};
+use super::row::{Order, Row};
 use crate::sessions::live::Live;
 use crate::text::{fit, one_line};
 
@@ -22,7 +23,7 @@ pub enum News {
     Archived(BTreeSet<String>),
     Counts(Vec<Count>),
     Preview(Source, Content),
-    Failure(String),
+    Notice(Notice),
 }
 
 #[derive(Debug)]
@@ -99,29 +100,21 @@ impl Model {
         match news {
             News::Stored(Changes { changed, removed, is_last }) => {
                 self.list.set_stored(changed, &removed);
-                if is_last && !self.is_read {
-                    self.is_read = true;
-                    self.settle();
-                    return self.opens_when_read.then(|| self.open()).flatten();
-                }
+                self.is_read |= is_last;
             }
             News::Live(sessions) => self.list.set_live(sessions),
             News::Archived(ids) => self.list.set_archived(ids),
-            News::Counts(counts) => {
-                self.list.set_counts(counts);
-                if self.list.order().by == Sort::Messages {
-                    self.settle();
-                }
-            }
+            News::Counts(counts) => self.list.set_counts(counts),
             News::Preview(source, content) => {
                 if self.preview.as_ref().is_none_or(|(old, _)| old.id != source.id) {
                     self.preview_scroll = 0;
                 }
                 self.preview = Some((source, content));
             }
-            News::Failure(message) => self.notice = Some(Notice::Failure(message)),
+            News::Notice(notice) => self.notice = Some(notice),
         }
-        None
+        self.settle();
+        if self.opens_when_read { self.open() } else { None }
     }
 
     pub fn paste(&mut self, text: &str) {
@@ -137,8 +130,10 @@ impl Model {
             Mode::Browsing => self.browse(key),
             Mode::Help => None,
             Mode::ConfirmingKill(live) => {
-                let is_yes = matches!(key.code, KeyCode::Char('y' | 'Y'));
-                (is_yes && !key.modifiers.contains(KeyModifiers::CONTROL)).then_some(Effect::Kill(live))
+                let is_yes = matches!(key.code, KeyCode::Char('y' | 'Y'))
+                    && !key.modifiers.contains(KeyModifiers::CONTROL);
+                self.notice = is_yes.then(|| Notice::Remark("Ending it…".into()));
+                is_yes.then_some(Effect::Kill(live))
             }
         }
     }
@@ -208,7 +203,7 @@ impl Model {
 
     /// Until all that decides the order is known, the cursor waits at the top for the best row.
     fn settle(&mut self) {
-        if self.is_read && self.list.uncounted(0..0).is_empty() {
+        if self.is_read && !self.list.is_held() && self.list.uncounted(0..0).is_empty() {
             self.list.hold();
         }
     }
@@ -220,7 +215,7 @@ impl Model {
             Some(live) => Destination::Live(live.clone().into()),
             None => Destination::Closed {
                 id: row.id.clone(),
-                cwd: row.cwd().unwrap_or(&self.list.project.working_dir).into(),
+                cwd: row.cwd().unwrap_or(&self.list.project().working_dir).into(),
                 is_archived: row.is_archived,
             },
         }))
@@ -228,7 +223,7 @@ impl Model {
 
     fn folder_for_new(&self) -> PathBuf {
         let selected = self.list.selected().filter(|_| self.list.filter().all_projects);
-        selected.and_then(Row::cwd).unwrap_or(&self.list.project.working_dir).into()
+        selected.and_then(Row::cwd).unwrap_or(&self.list.project().working_dir).into()
     }
 
     fn ask_to_kill(&mut self) {

@@ -6,6 +6,7 @@ use std::path::Path;
 use nucleo_matcher::Utf32String;
 use serde::Deserialize;
 
+use super::project::Project;
 use crate::claude::history::Summary;
 use crate::sessions::live::Live;
 use crate::state::Badge;
@@ -36,7 +37,7 @@ pub struct Row {
     pub live: Option<Live>,
     /// How many messages there were, and at what size of the transcript.
     pub counted: Option<(usize, u64)>,
-    /// It stands for a second process on a conversation that has a row already.
+    /// Another row stands for its conversation, so it shows only while it has a process of its own.
     pub is_extra: bool,
     pub is_archived: bool,
     pub is_in_project: bool,
@@ -51,7 +52,8 @@ pub struct Row {
 
 impl Row {
     /// Call it after a change to `stored` or `live`.
-    pub fn name(&mut self) {
+    pub fn describe(&mut self, project: &Project) {
+        self.is_in_project = self.cwd().is_some_and(|cwd| project.holds(cwd));
         let stored = self.stored.as_ref().map(|stored| &stored.title).filter(|title| !title.is_empty());
         let title = stored.or(self.live.as_ref().map(|live| &live.title));
         self.title = tidy(title.map_or("", String::as_str));
@@ -71,10 +73,6 @@ impl Row {
 
     pub fn state(&self) -> State {
         self.live.as_ref().map_or(State::Closed, |live| live.badge.map_or(State::Idle, State::Badge))
-    }
-
-    pub fn pid(&self) -> Option<u32> {
-        self.live.as_ref().map(|live| live.pid)
     }
 
     pub fn cwd(&self) -> Option<&Path> {

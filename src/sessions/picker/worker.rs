@@ -8,8 +8,8 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::catalog::Count;
 use super::library::{Changes, Library};
-use super::list::Count;
 use super::model::News;
 use super::preview::Source;
 use crate::claude::history;

@@ -70,7 +70,7 @@ fn heading(model: &Model, width: usize) -> Line<'static> {
         archive.then_some("archive").into_iter().chain(narrowed).map(|it| format!(" · {it}")).collect();
     let room = width.saturating_sub(right.width() + tags.width());
     let scope =
-        if all_projects { "All projects".into() } else { path_within(model.list.project.root(), room) };
+        if all_projects { "All projects".into() } else { path_within(model.list.project().root(), room) };
     let gap = " ".repeat(room.saturating_sub(scope.width()));
     let spans = [
         Span::styled(scope, theme::STRONG),

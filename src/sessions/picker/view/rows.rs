@@ -86,7 +86,10 @@ fn cells(row: &Row, hits: &[u32], widths: &Widths, now: i64) -> Line<'static> {
 
     let messages = row.messages().map(|messages| format::count(messages as u64)).unwrap_or_default();
     // Seconds would need a redraw each second.
-    let age = u64::try_from(now - row.active()).ok().filter(|age| *age >= 60).map_or("now".into(), text::age);
+    let age = u64::try_from(now.saturating_sub(row.active()))
+        .ok()
+        .filter(|age| *age >= 60)
+        .map_or("now".into(), text::age);
     line.push_span(Span::styled(format!("{messages:>6}{age:>6}"), theme::FAINT));
     line
 }

@@ -1,0 +1,118 @@
+//! Live sessions of the real Claude Code.
+
+use std::fs;
+
+use support::{Claude, Reply, Server, on_every_tmux};
+
+use super::*;
+
+const KEY: &str = "bind a run -b 'claude-sessions popup -t #{pane_id} pick'";
+
+fn current_pane(server: &Server) -> Pane {
+    server.pane("main:")
+}
+
+#[test]
+fn follows_a_live_session_previews_its_pane_and_jumps_to_it() {
+    let home = Home::new();
+    let claude =
+        Claude::scripted(&home, [Reply::on("deploy").bash("toolu_1", "risky-job upload")]).with_plugin();
+    conversation(&home, "project", 1, "An old one");
+    let server = Server::start(&home);
+    let (picker, work, _client) = (server.pane("%0"), server.new_window("work"), server.attach());
+    picker.enter("cd ~/project; clear; claude-sessions pick");
+    wait_for_cursor(&picker, "An old one");
+
+    claude.start(&work, "--name deployer");
+    wait_for_rows(&picker, &["idle     deployer", "An old one"]);
+    wait_for_cursor(&picker, "An old one");
+    work.submit("deploy");
+    wait_for_rows(&picker, &["❓ question deployer", "An old one"]);
+    picker.keys(&["Up"]);
+    assert!(picker.wait_for_text("Do you want to proceed?").contains("question · main:1"));
+
+    for (filter, row) in [("· live", "deployer"), ("· question", "deployer"), ("· closed", "An old one")] {
+        picker.keys(&["C-t"]);
+        picker.wait_for_text(&format!("~/project {filter}"));
+        wait_for_rows(&picker, &[row]);
+    }
+    picker.keys(&["C-t", "Home", "C-r"]);
+    picker.wait_for_text("It is still running.");
+
+    work.keys(&["Escape"]);
+    wait_for_cursor(&picker, "idle");
+    // No file tells of this.
+    work.type_text("half typed");
+    picker.wait_for_text("half typed");
+    picker.keys(&["Enter"]);
+    wait_for_eq("the current pane", || current_pane(&server).id().to_owned(), work.id());
+}
+
+#[test]
+fn starts_ends_archives_and_resumes_a_session_in_its_own_folder() {
+    let home = Home::new();
+    let claude = Claude::scripted(&home, [Reply::on("remember").say("It is teal.")]);
+    let server = Server::start(&home);
+    let (picker, _client) = (server.pane("%0"), server.attach());
+    let opened = || {
+        wait_for("another pane", || current_pane(&server).id().to_owned(), |id| id != picker.id());
+        current_pane(&server)
+    };
+    picker.enter("cd ~/project; clear; claude-sessions pick");
+    picker.wait_for_text("No conversations yet.");
+    picker.keys(&["C-o"]);
+    let work = opened();
+    work.wait_for_text("for shortcuts");
+    work.submit("remember the colour");
+    work.wait_for_text("It is teal.");
+
+    picker.select();
+    picker.enter("cd; clear; claude-sessions pick --all");
+    wait_for_cursor(&picker, "done");
+    picker.keys(&["C-x"]);
+    picker.wait_for_text("y/N");
+    picker.keys(&["Enter"]);
+    picker.wait_until_gone("y/N");
+    wait_for_cursor(&picker, "done");
+    picker.keys(&["C-x", "y"]);
+    picker.wait_for_text("Ended.");
+    wait_for_cursor(&picker, "closed");
+
+    picker.keys(&["C-r", "C-v", "Enter"]);
+    let resumed = opened();
+    resumed.wait_for_text("It is teal.");
+    assert_eq!(resumed.expand("#{pane_current_path}"), claude.project().to_str().unwrap());
+    let archive = fs::read_to_string(home.path(".local/state/claude-status/archive.json")).unwrap();
+    assert!(archive.contains("\"ids\":[]"), "{archive}");
+}
+
+#[test]
+fn a_key_opens_it_over_the_session_that_is_here() {
+    on_every_tmux(|home| {
+        let claude = Claude::scripted(home, []).with_plugin();
+        conversation(home, "project", 1, "An old one");
+        let server = Server::with_config(home, KEY);
+        let (work, client) = (server.pane("%0"), server.attach());
+        claude.start(&work, "--name mine");
+        client.keys(&["C-b", "a"]);
+        client.wait_for_text("mine ← you are here");
+        client.type_text("old");
+        client.wait_for_text("Answer 1.0");
+        client.keys(&["C-c"]);
+        client.wait_until_gone("An old one");
+        assert_eq!(current_pane(&server).id(), work.id());
+    });
+}
+
+#[test]
+fn a_conversation_that_cannot_be_resumed_says_why_and_the_picker_stays() {
+    let home = shop();
+    let _claude = Claude::scripted(&home, []);
+    fs::remove_dir(home.path("blog")).unwrap();
+    let terminal = pick(&home, 120, "--all feed");
+    wait_for_cursor(&terminal, "Write the feed");
+    terminal.keys(&["Enter"]);
+    terminal.wait_for_text("No such file");
+    terminal.keys(&["C-u"]);
+    wait_for_cursor(&terminal, SHOP[0]);
+}
