@@ -8,7 +8,7 @@ mod session;
 pub use background::{Background, Tasks, Wakeup};
 pub use badge::Badge;
 pub use evidence::{Activity, Aftermath, Dialog, Event, Prompt, Status};
-pub use session::{Ending, Session};
+pub use session::{Ending, Moments, Session};
 
 /// Milliseconds: a span, or a moment counted from the Unix epoch.
 pub type Millis = u64;

@@ -34,6 +34,18 @@ pub struct Session {
     background: Background,
     reading: Option<Reading>,
     forced: Option<Forced>,
+    moments: Moments,
+}
+
+/// What lines the session up with its transcript, which is written later.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Moments {
+    /// When it last went to work from rest.
+    pub began: Option<Millis>,
+    /// When a person last submitted a prompt.
+    pub prompted: Option<Millis>,
+    /// When a hook last said how a turn ends.
+    pub ended: Option<Millis>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -99,7 +111,7 @@ impl Session {
                 self.queued = false;
                 if !matches!(self.turn, Turn::Running { .. }) {
                     self.prompt = Prompt::default();
-                    self.enter(Turn::Running { since: now }, None);
+                    self.enter(Turn::Running { since: now }, None, now);
                 }
             }
             Event::Worked { agent: Some(agent) } | Event::AgentEnded { agent } => {
@@ -150,7 +162,7 @@ impl Session {
             let before = self.activity();
             self.reading = status.map(|status| Reading { status, since: now, newer_than_turn: true });
             if let (Some(before), Some(after)) = (before, self.activity()) {
-                self.follow_status(before, after);
+                self.follow_status(before, after, now);
             }
         }
         self.advance(now);
@@ -203,6 +215,15 @@ impl Session {
             is_more_queued: aftermath.is_more_queued || self.aftermath.is_more_queued,
             ..aftermath
         };
+    }
+
+    /// No turn is in flight, and no agent has yet to report.
+    pub fn is_at_rest(&self) -> bool {
+        !self.in_turn() && self.background.tasks.agents == 0
+    }
+
+    pub fn moments(&self) -> Moments {
+        self.moments
     }
 
     /// How the last turn ended or is about to. `None` before the first, and during one.
@@ -261,6 +282,7 @@ impl Session {
 
     fn take_prompt(&mut self, prompt: Prompt, now: Millis) {
         self.close_dialogs(|dialog| dialog.agent.is_none());
+        self.moments.prompted = prompt.digest.map(|_| now).or(self.moments.prompted);
         let same_turn =
             prompt.turn.is_some() && (prompt.turn == self.prompt.turn || self.prompt.turn.is_none());
         if same_turn && matches!(self.turn, Turn::Running { .. }) {
@@ -270,17 +292,21 @@ impl Session {
             self.queued = false;
             self.earlier_turn = self.prompt.turn.take().filter(|_| !same_turn);
             self.prompt = prompt;
-            self.enter(Turn::Running { since: now }, None);
+            self.enter(Turn::Running { since: now }, None, now);
         }
     }
 
     fn end_turn(&mut self, turn: Option<String>, ending: Ending, now: Millis) {
         // With another id, what ends is the queued prompt's own turn.
         self.queued &= turn == self.prompt.turn;
-        self.enter(Turn::Closing { since: now }, Some(ending));
+        self.moments.ended = Some(now);
+        self.enter(Turn::Closing { since: now }, Some(ending), now);
     }
 
-    fn enter(&mut self, turn: Turn, ending: Option<Ending>) {
+    fn enter(&mut self, turn: Turn, ending: Option<Ending>, now: Millis) {
+        if self.is_at_rest() {
+            self.moments.began = Some(now);
+        }
         self.turn = turn;
         self.unseen = ending == Some(Ending::Finished);
         self.is_reminder = false;
@@ -289,9 +315,9 @@ impl Session {
         self.outdate_reading();
     }
 
-    fn open_unannounced_turn(&mut self) {
+    fn open_unannounced_turn(&mut self, now: Millis) {
         self.queued = false;
-        self.enter(Turn::Unannounced, None);
+        self.enter(Turn::Unannounced, None, now);
     }
 
     fn outdate_reading(&mut self) {
@@ -309,7 +335,7 @@ impl Session {
         }
     }
 
-    fn follow_status(&mut self, before: Activity, after: Activity) {
+    fn follow_status(&mut self, before: Activity, after: Activity, now: Millis) {
         self.forced = None;
         if before == Activity::Asking && after != Activity::Asking {
             self.dialogs.clear();
@@ -317,7 +343,7 @@ impl Session {
         let has_rested = matches!(before, Activity::Busy | Activity::Shell | Activity::Idle);
         match (after, self.turn) {
             (Activity::Parked, _) => self.reset(Background::default()),
-            (Activity::Busy, Turn::Closing { .. }) if has_rested => self.open_unannounced_turn(),
+            (Activity::Busy, Turn::Closing { .. }) if has_rested => self.open_unannounced_turn(now),
             _ => {}
         }
     }
@@ -370,7 +396,7 @@ impl Session {
 
     fn take(&mut self, step: Step, now: Millis) {
         match step {
-            Step::OpenTurn => self.open_unannounced_turn(),
+            Step::OpenTurn => self.open_unannounced_turn(now),
             Step::CloseTurn => {
                 if matches!(self.turn, Turn::Running { .. }) {
                     self.ending = Some(Ending::Interrupted);
