@@ -76,6 +76,8 @@ fn the_tmux_half() {
     assert_says(&fix_for(&pane, "warn  the Claude in main:@1.%1 has not reported"), "restart");
     assert_says(&fix_for(&pane, "warn  prefix g does something else"), "@claude_next_key");
 
+    assert_says(&user.status(&["-S", server.socket().to_str().unwrap(), "doctor"]), "hooks are in place");
+
     server.run(&["set-hook", "-g", "window-linked", "display hello"]);
     mend(&pane, "FAIL  hooks are missing: window-linked");
     server.run(&["set-window-option", "-g", "window-status-current-format", "#W"]);

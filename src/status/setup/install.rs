@@ -20,14 +20,14 @@ pub struct Options {
     unattended: bool,
 }
 
-pub fn run(options: &Options) -> Result<u8> {
+pub fn run(server: &Server, options: &Options) -> Result<u8> {
     let mut account = Account::default();
     let binary = match links::named_binary() {
         Some(binary) => binary,
         None => links::make(&mut account)?,
     };
     // Each half is done even if the other cannot be.
-    let tmux = if options.tmux { set_up_tmux(&binary, &mut account) } else { Ok(()) };
+    let tmux = if options.tmux { set_up_tmux(server, &binary, &mut account) } else { Ok(()) };
     match (set_up_claude_code(options, &mut account), tmux) {
         (Err(first), Err(second)) => bail!("{first:#}\nand {second:#}"),
         (claude_code, tmux) => claude_code.and(tmux)?,
@@ -52,17 +52,16 @@ fn set_up_claude_code(options: &Options, account: &mut Account) -> Result<()> {
     claude_code::install(account)
 }
 
-fn set_up_tmux(binary: &Path, account: &mut Account) -> Result<()> {
-    load_into_running_server(binary, account)?;
+fn set_up_tmux(server: &Server, binary: &Path, account: &mut Account) -> Result<()> {
+    load_into_running_server(server, binary, account)?;
     tmux_conf::add_line(binary, account)
 }
 
-fn load_into_running_server(binary: &Path, account: &mut Account) -> Result<()> {
-    let server = Server::current();
+fn load_into_running_server(server: &Server, binary: &Path, account: &mut Account) -> Result<()> {
     let Ok(pid) = server.pid() else { return Ok(()) };
-    let was_loaded = tmux::plugin::loaded_binary(&server)?.is_some();
-    tmux::plugin::load(&server, binary)?;
-    let _ = watcher::revive(&server, pid);
+    let was_loaded = tmux::plugin::loaded_binary(server)?.is_some();
+    tmux::plugin::load(server, binary)?;
+    let _ = watcher::revive(server, pid);
     if !was_loaded {
         account.change("Loaded the badges into the running tmux");
     }

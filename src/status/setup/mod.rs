@@ -9,29 +9,55 @@ mod uninstall;
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use crate::text::one_line;
+use crate::tmux::Server;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Install the Claude Code plugin, and link the commands into ~/.local/bin
-    Setup(install::Options),
+    Setup {
+        #[command(flatten)]
+        options: install::Options,
+        #[command(flatten)]
+        chosen: Chosen,
+    },
     /// Check each link from Claude Code to the tab, and give the fix for what is broken
-    Doctor,
+    Doctor(Chosen),
     /// Undo the set-up, and take the badges out of the running tmux
-    Uninstall,
+    Uninstall(Chosen),
+}
+
+/// The program's `-L` and `-S`.
+#[derive(clap::Args)]
+pub struct Chosen {
+    #[arg(from_global)]
+    socket_name: Option<String>,
+    #[arg(from_global)]
+    socket: Option<PathBuf>,
+}
+
+impl Chosen {
+    fn server(self) -> Server {
+        match (self.socket, self.socket_name) {
+            (Some(socket), _) => Server::at(socket),
+            (None, Some(name)) => Server::named(&name),
+            (None, None) => Server::current(),
+        }
+    }
 }
 
 impl Command {
     pub fn run(self) -> Result<u8> {
         match self {
-            Self::Setup(options) => install::run(&options),
-            Self::Doctor => doctor::run(),
-            Self::Uninstall => uninstall::run(),
+            Self::Setup { options, chosen } => install::run(&chosen.server(), &options),
+            Self::Doctor(chosen) => doctor::run(&chosen.server()),
+            Self::Uninstall(chosen) => uninstall::run(chosen.server()),
         }
     }
 }

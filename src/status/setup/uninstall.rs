@@ -17,9 +17,9 @@ use crate::tmux::{self, Server};
 const IDLE_LAUNCHER: &str =
     "#!/bin/sh\n# claude-status is uninstalled. Delete this once its sessions have ended.\n";
 
-pub fn run() -> Result<u8> {
+pub fn run(server: Server) -> Result<u8> {
     let mut account = Account::default();
-    let (this, servers) = (status_binary()?, servers());
+    let (this, servers) = (status_binary()?, servers(server));
     // What can fail comes first, while there is still a binary to run again.
     claude_code::uninstall(&mut account)?;
     tmux_conf::remove_line(&mut account)?;
@@ -66,8 +66,8 @@ fn remove_plugin_files(account: &mut Account) -> Result<()> {
     Ok(())
 }
 
-/// The current server, and those of `tmux -L` that run the binary which is about to go.
-fn servers() -> Vec<Server> {
+/// The chosen server, and those of `tmux -L` that run the binary which is about to go.
+fn servers(chosen: Server) -> Vec<Server> {
     let ours = data_dir().join(links::STATUS);
     let runs_ours = |server: &Server| {
         let loaded = tmux::plugin::loaded_binary(server).ok().flatten();
@@ -75,11 +75,7 @@ fn servers() -> Vec<Server> {
     };
     let sockets = Server::named("default").socket().parent().and_then(|folder| fs::read_dir(folder).ok());
     let named = sockets.into_iter().flatten().flatten().map(|socket| Server::at(socket.path()));
-    Some(Server::current())
-        .filter(|server| server.pid().is_ok())
-        .into_iter()
-        .chain(named.filter(runs_ours))
-        .collect()
+    Some(chosen).filter(|server| server.pid().is_ok()).into_iter().chain(named.filter(runs_ours)).collect()
 }
 
 fn leave(server: &Server, account: &mut Account) -> Result<()> {

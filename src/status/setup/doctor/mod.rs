@@ -11,6 +11,7 @@ use anyhow::Result;
 
 use super::VERSION;
 use crate::text::{one_line, short_path};
+use crate::tmux::Server;
 
 enum Finding {
     Fine(String),
@@ -37,10 +38,10 @@ fn broken(what: impl Into<String>, fix: impl Into<String>) -> Finding {
     Finding::Broken { what: what.into(), fix: fix.into() }
 }
 
-pub fn run() -> Result<u8> {
+pub fn run(server: &Server) -> Result<u8> {
     let mut out = io::stdout();
     let mut is_broken = false;
-    for (title, findings) in [("Claude Code", claude_half::check()), ("tmux", tmux_half::check()?)] {
+    for (title, findings) in [("Claude Code", claude_half::check()), ("tmux", tmux_half::check(server)?)] {
         writeln!(out, "{title}")?;
         for finding in &findings {
             is_broken |= matches!(finding, Finding::Broken { .. });

@@ -12,8 +12,7 @@ use crate::tmux::{Server, format};
 
 const LOAD: &str = "claude-status load";
 
-pub fn check() -> Result<Vec<Finding>> {
-    let server = Server::current();
+pub fn check(server: &Server) -> Result<Vec<Finding>> {
     let (major, minor) = match server.version() {
         Ok(version) => version,
         Err(error) => return Ok(vec![broken(error.to_string(), "run this inside tmux")]),
@@ -21,20 +20,20 @@ pub fn check() -> Result<Vec<Finding>> {
     if (major, minor) < (3, 1) {
         return Ok(vec![broken(format!("the server is tmux {major}.{minor}"), "upgrade to 3.1 or later")]);
     }
-    let Some(binary) = plugin::loaded_binary(&server)? else {
+    let Some(binary) = plugin::loaded_binary(server)? else {
         return Ok(vec![broken("the badges are not loaded into this server", "claude-status setup --tmux")]);
     };
     let mut findings = vec![match of_this_version(binary.as_ref()) {
         Ok(name) => fine(format!("the server runs {name}")),
         Err(fault) => broken(format!("the server runs {fault}"), LOAD),
     }];
-    findings.push(match plugin::missing_hooks(&server)?.join(", ") {
+    findings.push(match plugin::missing_hooks(server)?.join(", ") {
         missing if missing.is_empty() => fine("its hooks are in place"),
         missing => broken(format!("hooks are missing: {missing}"), LOAD),
     });
-    findings.extend(status_line(&server)?);
-    findings.extend(keys(&server)?);
-    findings.extend(sessions(&server)?);
+    findings.extend(status_line(server)?);
+    findings.extend(keys(server)?);
+    findings.extend(sessions(server)?);
     Ok(findings)
 }
 
