@@ -19,7 +19,6 @@ pub fn install(user: &User, url: &str) -> Option<(Server, Client)> {
     let client = server.attach_to("main", Terminal::sized(80, 24));
     wait_for("TPM's key", || server.run(&["list-keys"]), |keys| keys.contains("install_plugins"));
     client.keys(&["C-b", "I"]);
-    client.wait_for_text("Done, press");
     Some((server, client))
 }
 
@@ -41,6 +40,7 @@ fn the_plugin_line_and_a_key_are_enough_and_so_is_an_update() {
     let stall = project.stall_downloads();
     let Some((server, client)) = install(&user, &project.url) else { return };
     // tmux goes on, and more reloads wait for the one download.
+    client.wait_for_text("Done, press");
     wait_for_eq("the downloads", || project.downloads(), 1);
     let reload = || server.run(&["source-file", user.home.path(".tmux.conf").to_str().unwrap()]);
     reload();
@@ -102,7 +102,9 @@ fn it_leaves_claude_code_alone_when_told_to() {
     // Left by an install that was killed.
     std::os::unix::fs::symlink("1", user.home.folder(user.data("")).join("install.lock")).unwrap();
     load(&server, &checkout);
-    client.wait_for_status(&format!("claude-status: downloading version {VERSION}"));
+    // On the screen too briefly to count on seeing it.
+    let progress = format!("message: claude-status: downloading version {VERSION}");
+    wait_for(&progress, || server.run(&["show-messages"]), |log| log.contains(&progress));
     drop(stall);
     client.wait_for_status(&format!("version {VERSION} is in"));
     assert!(!user.claude.config_dir().join("plugins").exists());
