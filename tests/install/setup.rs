@@ -173,6 +173,16 @@ fn a_marketplace_that_the_user_added_stays_theirs() {
 }
 
 #[test]
+fn it_works_on_the_oldest_claude_code() {
+    let User { home, claude } = User::new().with_spaces_in_paths();
+    let user = User { home, claude: claude.with_version("2.1.150") };
+    user.status(&["setup", "--tmux"]);
+    let server = user.start_tmux();
+    let work = user.sees_badges(&server, &server.attach());
+    assert_says(&stdout_of(work.command(claude_status()).arg("uninstall")), "Removed the marketplace");
+}
+
+#[test]
 fn uninstall_reaches_named_servers() {
     let user = with_idle_claude(Home::new());
     user.status(&["setup", "--tmux"]);
