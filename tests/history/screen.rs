@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use support::{Pane, stdout_of, wait_for, wait_for_eq};
+use support::{Pane, stdout_of, wait_for_eq};
 
 use crate::fixture::*;
 
@@ -179,6 +179,6 @@ fn an_idle_monitor_never_wakes() {
             std::thread::sleep(std::time::Duration::from_secs(1));
             (before, switches())
         };
-        wait_for("a second with no wake-up", over_a_second, |(before, after)| before == after);
+        support::wait_for("a second with no wake-up", over_a_second, |(before, after)| before == after);
     }
 }
