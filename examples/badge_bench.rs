@@ -1,0 +1,162 @@
+//! Times `claude-status` beside the least that any tool could pay. Run it with `scripts/bench`.
+//!
+//! Every round runs each case once, so that they all meet the same noise, and each on a server that has come to rest.
+
+use std::io::Write;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use serde_json::json;
+use support::{Home, Pane, Server, repo, stdout_of};
+
+const ROUNDS: usize = 300;
+const EMPTY_PROGRAM: &str = "#![no_main] #[unsafe(no_mangle)] extern \"C\" fn main() -> i32 { 0 }";
+
+struct Bench {
+    binary: PathBuf,
+    floor: PathBuf,
+    server: Server,
+    pane: Pane,
+    claude: Child,
+}
+
+type Case<'a> = (&'a str, Box<dyn Fn(usize) -> Duration + 'a>);
+
+fn main() {
+    let binary = PathBuf::from(env::var_os("CLAUDE_STATUS_BIN").expect("run this with scripts/bench"));
+    println!("claude-status: {} bytes", fs::metadata(&binary).unwrap().len());
+    for windows in [5, 200] {
+        let mut bench = Bench::new(&binary, windows);
+        let _client = bench.server.attach();
+        println!("\n{windows} windows, one client, tmux {}", bench.server.home().tmux().version);
+        bench.hooks();
+        bench.commands();
+        bench.watcher_memory();
+        bench.claude.kill().unwrap();
+    }
+}
+
+impl Bench {
+    fn new(binary: &Path, windows: usize) -> Self {
+        let home = Home::new();
+        home.set_env("CLAUDE_STATUS_BIN", binary);
+        let floor = home.path("floor");
+        let mut rustc = Command::new("rustc");
+        rustc.arg(home.write("floor.rs", EMPTY_PROGRAM)).args(["-O", "-Cpanic=abort", "-Cstrip=symbols", "-o"]).arg(&floor);
+        if cfg!(target_os = "linux") {
+            rustc.args(["-Ctarget-feature=+crt-static", "-Crelocation-model=static"]);
+        }
+        stdout_of(&mut rustc);
+
+        let server = Server::with_config(&home, "set -g automatic-rename off");
+        server.load_plugin();
+        let pane = server.new_window("work");
+        for index in 2..windows {
+            let other = server.new_pane(&["new-window", "-d", "-t", "main:", "sleep 3600"]);
+            stdout_of(other.command(binary).arg(["ask", "prompt", "failed"][index % 3]));
+        }
+        let claude = pane.command("sleep").arg("3600").spawn().unwrap();
+        home.write(format!(".claude/sessions/{}.json", claude.id()), r#"{"status":"busy"}"#);
+        Self { binary: binary.into(), floor, server, pane, claude }
+    }
+
+    fn hooks(&self) {
+        let payload = |event: &str, size: usize| {
+            let calls = json!([{"tool_name": "Write", "tool_input": {"content": "let x = \"a line of code\";\n".repeat(size / 29)}}]);
+            format!(r#"{{"session_id":"s","cwd":"/p","hook_event_name":"{event}","tool_calls":{calls}}}"#)
+        };
+        let [prompt, failure, batch] = ["UserPromptSubmit", "StopFailure", "PostToolBatch"].map(|event| payload(event, 600));
+        let large = payload("PostToolBatch", 3_000_000);
+        let launcher = repo().join("plugin/hook.sh");
+        let hook = |program: &Path, input: &str| self.time(self.command(program, "hook"), input);
+        let after = |earlier: &str, program: &Path, input: &str| {
+            hook(&self.binary, earlier);
+            hook(program, input)
+        };
+        let set_option = |round| self.time(self.tmux(&format!("set-option -p @x {round}")), "");
+        let cases: [Case; 8] = [
+            ("empty static program", Box::new(|_| hook(&self.floor, &batch))),
+            ("tmux set-option", Box::new(set_option)),
+            ("hook, changes the badge", Box::new(|_| after(&failure, &self.binary, &prompt))),
+            ("the same, through the launcher", Box::new(|_| after(&failure, &launcher, &prompt))),
+            ("hook, changes nothing", Box::new(|_| hook(&self.binary, &batch))),
+            ("the same, through the launcher", Box::new(|_| hook(&launcher, &batch))),
+            ("the same, 3 MB payload", Box::new(|_| hook(&self.binary, &large))),
+            ("a script's verb", Box::new(|round| self.time(self.command(&self.binary, ["ask", "plan"][round % 2]), ""))),
+        ];
+        compare(&cases, 2);
+    }
+
+    fn commands(&self) {
+        let ours = |arguments: &str| self.time(self.command(&self.binary, arguments), "");
+        let cases: [Case; 5] = [
+            ("tmux list-panes -a", Box::new(|_| self.time(self.tmux("list-panes -a"), ""))),
+            ("list", Box::new(|_| ours("list"))),
+            ("list --json", Box::new(|_| ours("list --json"))),
+            ("next", Box::new(|_| ours("next"))),
+            ("from a change until wait returns", Box::new(|_| self.wait_latency())),
+        ];
+        compare(&cases, 1);
+    }
+
+    fn wait_latency(&self) -> Duration {
+        self.time(self.command(&self.binary, "prompt"), "");
+        let mut waiter = self.command(&self.binary, "wait --for plan").spawn().unwrap();
+        thread::sleep(Duration::from_millis(25));
+        let began = Instant::now();
+        self.command(&self.binary, "plan").status().unwrap();
+        assert!(waiter.wait().unwrap().success());
+        began.elapsed()
+    }
+
+    fn watcher_memory(&self) {
+        let found = stdout_of(Command::new("pgrep").args(["-f", &format!("claude-status watch {} ", self.claude.id())]));
+        let Ok(memory) = fs::read_to_string(format!("/proc/{found}/smaps_rollup")) else { return };
+        let kilobytes = |line: &str| line.split_whitespace().nth(1).unwrap().parse::<u32>().unwrap();
+        let private: u32 = memory.lines().filter(|line| line.starts_with("Private_")).map(kilobytes).sum();
+        println!("  the watcher's private memory: {private} KB");
+    }
+
+    fn command(&self, program: &Path, arguments: &str) -> Command {
+        let mut command = self.pane.command(program);
+        command.args(arguments.split(' ')).env("CLAUDE_PID", self.claude.id().to_string()).stdout(Stdio::null());
+        command
+    }
+
+    fn tmux(&self, arguments: &str) -> Command {
+        self.command(&self.server.home().tmux().program, arguments)
+    }
+
+    /// From starting the process to its end. The input comes through a socket, as it does from Claude Code.
+    fn time(&self, mut command: Command, input: &str) -> Duration {
+        claude_status::tmux::Server::at(self.server.socket()).pid().unwrap();
+        thread::sleep(Duration::from_millis(2));
+        let (mut ours, theirs) = UnixStream::pair().unwrap();
+        command.stdin(OwnedFd::from(theirs));
+        let began = Instant::now();
+        let mut child = command.spawn().unwrap();
+        drop(command);
+        let _ = ours.write_all(input.as_bytes());
+        drop(ours);
+        assert!(child.wait().unwrap().success());
+        began.elapsed()
+    }
+}
+
+/// The first `baselines` cases are what the others are measured against.
+fn compare(cases: &[Case], baselines: usize) {
+    let mut samples = vec![Vec::new(); cases.len()];
+    for round in 0..ROUNDS {
+        cases.iter().zip(&mut samples).for_each(|((_, case), times)| times.push(case(round).as_secs_f64() * 1e3));
+    }
+    samples.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+    for ((name, _), times) in cases.iter().zip(&samples) {
+        let ratio = |(base, (name, _)): (&Vec<f64>, &Case)| format!("  {:5.2}x {name}", times[ROUNDS / 2] / base[ROUNDS / 2]);
+        let ratios: String = samples.iter().zip(cases).take(baselines).map(ratio).collect();
+        println!("  {name:34} median {:6.2} ms  p95 {:6.2} ms{ratios}", times[ROUNDS / 2], times[ROUNDS * 95 / 100]);
+    }
+}
