@@ -46,7 +46,10 @@ impl Bench {
         home.set_env("CLAUDE_STATUS_BIN", binary);
         let floor = home.path("floor");
         let mut rustc = Command::new("rustc");
-        rustc.arg(home.write("floor.rs", EMPTY_PROGRAM)).args(["-O", "-Cpanic=abort", "-Cstrip=symbols", "-o"]).arg(&floor);
+        rustc
+            .arg(home.write("floor.rs", EMPTY_PROGRAM))
+            .args(["-O", "-Cpanic=abort", "-Cstrip=symbols", "-o"])
+            .arg(&floor);
         if cfg!(target_os = "linux") {
             rustc.args(["-Ctarget-feature=+crt-static", "-Crelocation-model=static"]);
         }
@@ -69,7 +72,8 @@ impl Bench {
             let calls = json!([{"tool_name": "Write", "tool_input": {"content": "let x = \"a line of code\";\n".repeat(size / 29)}}]);
             format!(r#"{{"session_id":"s","cwd":"/p","hook_event_name":"{event}","tool_calls":{calls}}}"#)
         };
-        let [prompt, failure, batch] = ["UserPromptSubmit", "StopFailure", "PostToolBatch"].map(|event| payload(event, 600));
+        let [prompt, failure, batch] =
+            ["UserPromptSubmit", "StopFailure", "PostToolBatch"].map(|event| payload(event, 600));
         let large = payload("PostToolBatch", 3_000_000);
         let launcher = repo().join("plugin/hook.sh");
         let hook = |program: &Path, input: &str| self.time(self.command(program, "hook"), input);
@@ -86,7 +90,10 @@ impl Bench {
             ("hook, changes nothing", Box::new(|_| hook(&self.binary, &batch))),
             ("the same, through the launcher", Box::new(|_| hook(&launcher, &batch))),
             ("the same, 3 MB payload", Box::new(|_| hook(&self.binary, &large))),
-            ("a script's verb", Box::new(|round| self.time(self.command(&self.binary, ["ask", "plan"][round % 2]), ""))),
+            (
+                "a script's verb",
+                Box::new(|round| self.time(self.command(&self.binary, ["ask", "plan"][round % 2]), "")),
+            ),
         ];
         compare(&cases, 2);
     }
@@ -114,7 +121,9 @@ impl Bench {
     }
 
     fn watcher_memory(&self) {
-        let found = stdout_of(Command::new("pgrep").args(["-f", &format!("claude-status watch {} ", self.claude.id())]));
+        let found = stdout_of(
+            Command::new("pgrep").args(["-f", &format!("claude-status watch {} ", self.claude.id())]),
+        );
         let Ok(memory) = fs::read_to_string(format!("/proc/{found}/smaps_rollup")) else { return };
         let kilobytes = |line: &str| line.split_whitespace().nth(1).unwrap().parse::<u32>().unwrap();
         let private: u32 = memory.lines().filter(|line| line.starts_with("Private_")).map(kilobytes).sum();
@@ -123,7 +132,10 @@ impl Bench {
 
     fn command(&self, program: &Path, arguments: &str) -> Command {
         let mut command = self.pane.command(program);
-        command.args(arguments.split(' ')).env("CLAUDE_PID", self.claude.id().to_string()).stdout(Stdio::null());
+        command
+            .args(arguments.split(' '))
+            .env("CLAUDE_PID", self.claude.id().to_string())
+            .stdout(Stdio::null());
         command
     }
 
@@ -151,12 +163,21 @@ impl Bench {
 fn compare(cases: &[Case], baselines: usize) {
     let mut samples = vec![Vec::new(); cases.len()];
     for round in 0..ROUNDS {
-        cases.iter().zip(&mut samples).for_each(|((_, case), times)| times.push(case(round).as_secs_f64() * 1e3));
+        cases
+            .iter()
+            .zip(&mut samples)
+            .for_each(|((_, case), times)| times.push(case(round).as_secs_f64() * 1e3));
     }
     samples.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
     for ((name, _), times) in cases.iter().zip(&samples) {
-        let ratio = |(base, (name, _)): (&Vec<f64>, &Case)| format!("  {:5.2}x {name}", times[ROUNDS / 2] / base[ROUNDS / 2]);
+        let ratio = |(base, (name, _)): (&Vec<f64>, &Case)| {
+            format!("  {:5.2}x {name}", times[ROUNDS / 2] / base[ROUNDS / 2])
+        };
         let ratios: String = samples.iter().zip(cases).take(baselines).map(ratio).collect();
-        println!("  {name:34} median {:6.2} ms  p95 {:6.2} ms{ratios}", times[ROUNDS / 2], times[ROUNDS * 95 / 100]);
+        println!(
+            "  {name:34} median {:6.2} ms  p95 {:6.2} ms{ratios}",
+            times[ROUNDS / 2],
+            times[ROUNDS * 95 / 100]
+        );
     }
 }

@@ -1,19 +1,22 @@
 //! Hook payloads, and the events that they stand for.
 
-use std::collections::BTreeMap;
+use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use serde::Deserialize;
+use anyhow::{Context, Result, bail};
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::state::{Background, Dialog, Event, Millis, Prompt, Wakeup};
 
 /// No payload that matters comes near this: `Stop` holds one answer, the others one batch of tool calls.
 const LARGEST_PAYLOAD: usize = 128 << 20;
-const FIRST_READ: usize = 8 << 10;
+const FIRST_READ: usize = 4 << 10;
+/// A tool's event can carry a whole file. All that we need comes before it, and the rest is left unread.
+const HEAD: usize = 32 << 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Payload {
@@ -31,7 +34,8 @@ pub enum Meaning {
 }
 
 /// Top-level fields, each decoded only when asked for: an odd one costs that field and no more.
-struct Fields<'a>(BTreeMap<&'a str, &'a RawValue>);
+#[derive(Default)]
+struct Fields<'a>(Vec<(String, &'a RawValue)>);
 
 #[derive(Deserialize)]
 struct Task {
@@ -70,6 +74,11 @@ impl Payload {
                 }
                 tried = filled;
             }
+            if filled == HEAD
+                && let Some(payload) = Self::parse_head(text)
+            {
+                return Ok(Some(payload));
+            }
             if filled == LARGEST_PAYLOAD {
                 bail!("the hook's payload is larger than {} MB", LARGEST_PAYLOAD >> 20);
             } else if filled == bytes.len() {
@@ -80,22 +89,62 @@ impl Payload {
 
     pub fn parse(json: &[u8]) -> Result<Self> {
         let text = String::from_utf8_lossy(json);
-        let fields = match serde_json::from_str(&text) {
-            Ok(fields) => Fields(fields),
-            Err(error) => bail!("the hook's payload is not a JSON object: {error}"),
+        let mut fields = Fields::default();
+        fields.collect(&text).context("the hook's payload is not a JSON object")?;
+        Ok(fields.payload())
+    }
+
+    fn parse_head(json: &[u8]) -> Option<Self> {
+        let text = String::from_utf8_lossy(json);
+        let mut fields = Fields::default();
+        fields.collect(&text).err().filter(serde_json::Error::is_eof)?;
+        let is_enough = match fields.word("hook_event_name").as_str() {
+            "PostToolBatch" => true,
+            "PreToolUse" | "PermissionRequest" | "PostToolUse" => {
+                !matches!(fields.word("tool_name").as_str(), "" | "CronCreate")
+            }
+            _ => false,
         };
-        Ok(Self {
-            meaning: fields.meaning(),
-            session_id: fields.get("session_id"),
-            cwd: fields.get("cwd"),
-            transcript: fields.get("transcript_path"),
-        })
+        is_enough.then(|| fields.payload())
+    }
+}
+
+impl<'a> Visitor<'a> for &mut Fields<'a> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
+        while let Some(field) = map.next_entry()? {
+            self.0.push(field);
+        }
+        Ok(())
     }
 }
 
 impl<'a> Fields<'a> {
+    /// Keeps the fields that come before an error.
+    fn collect(&mut self, json: &'a str) -> serde_json::Result<()> {
+        serde_json::Deserializer::from_str(json).deserialize_map(self)
+    }
+
+    fn payload(&self) -> Payload {
+        Payload {
+            meaning: self.meaning(),
+            session_id: self.get("session_id"),
+            cwd: self.get("cwd"),
+            transcript: self.get("transcript_path"),
+        }
+    }
+
+    fn raw(&self, name: &str) -> Option<&'a str> {
+        self.0.iter().find(|(key, _)| key == name).map(|(_, value)| value.get())
+    }
+
     fn get<T: Deserialize<'a>>(&self, name: &str) -> Option<T> {
-        serde_json::from_str(self.0.get(name)?.get()).ok()
+        serde_json::from_str(self.raw(name)?).ok()
     }
 
     fn word(&self, name: &str) -> String {
@@ -149,7 +198,7 @@ impl<'a> Fields<'a> {
     }
 
     fn prompt_digest(&self) -> Option<u64> {
-        let prompt = self.0.get("prompt")?.get();
+        let prompt = self.raw("prompt")?;
         let mut hasher = DefaultHasher::new();
         prompt.hash(&mut hasher);
         (!prompt.starts_with("\"<task-notification>")).then(|| hasher.finish())

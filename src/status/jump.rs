@@ -111,6 +111,6 @@ fn read_trail(server: &Server) -> Result<Trail> {
 
 fn go(server: &Server, client: Option<&Client>, pane: PaneId, trail: &Trail) -> Result<Option<&'static str>> {
     let remember = Script::of(["set", "-g", TRAIL, &serde_json::to_string(trail)?]);
-    server.run(&remember.then(server.bring_to_front(client, pane)?))?;
+    server.start(&server.bring_to_front(client, pane)?.then(remember))?;
     Ok(None)
 }

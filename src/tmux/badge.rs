@@ -36,14 +36,18 @@ pub fn facts(server: &Server, server_pid: u32, pane: PaneId) -> Result<Option<Pa
     let target = pane.to_string();
     let script = Script::of(["display", "-p", "-t", &target, &format!("#{{pane_pid}} {}", var(PANE_STATUS))])
         .and(["show-hooks", "-g", "after-set-option"]);
-    let (output, is_direct) = server.exchange(&script.only_if(&target, &is_there(server_pid, pane)))?;
+    let output = server.run(&script.only_if(&target, &is_there(server_pid, pane)))?;
     let mut lines = output.lines();
     let Some((pid, badge)) = lines.next().and_then(|line| line.split_once(' ')) else { return Ok(None) };
     let has_foreign_hook = lines.any(|hook| hook.contains('[') && !hook.contains(REFRESH));
     Ok(Some(PaneFacts {
         pid: pid.parse().context("tmux gave no process id for the pane")?,
         badge: badge.parse().ok(),
-        delivery: if is_direct && !has_foreign_hook { Delivery::Post } else { Delivery::Await },
+        delivery: if server.speaks_our_protocol() && !has_foreign_hook {
+            Delivery::Post
+        } else {
+            Delivery::Await
+        },
     }))
 }
 

@@ -2,7 +2,8 @@ use std::env;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -17,11 +18,13 @@ const PATIENCE: Duration = Duration::from_secs(5);
 pub struct Server {
     socket: PathBuf,
     patience: Duration,
+    /// Whether the server has answered in our protocol.
+    has_answered: Arc<AtomicBool>,
 }
 
 impl Server {
     pub fn at(socket: impl Into<PathBuf>) -> Self {
-        Self { socket: socket.into(), patience: PATIENCE }
+        Self { socket: socket.into(), patience: PATIENCE, has_answered: Arc::default() }
     }
 
     /// The server of `tmux -L name`.
@@ -63,17 +66,20 @@ impl Server {
 
     /// Runs the script and returns what it printed, less the last line break.
     pub fn run(&self, script: &Script) -> Result<String> {
-        Ok(self.exchange(script)?.0)
+        let output = self.raw_output(script)?;
+        // tmux 3.4 puts a backslash before each `$` that could start a variable's name.
+        let is_escaped = output.contains("\\$")
+            && self.raw_output(&Script::of(["list-commands", "-F", "$a"]))?.contains('\\');
+        Ok(if is_escaped { without_dollar_escapes(&output) } else { output })
     }
 
-    /// Also tells whether the server speaks the protocol that [`Self::post`] needs.
-    pub(super) fn exchange(&self, script: &Script) -> Result<(String, bool)> {
-        let (mut output, is_direct) = self.raw_output(script)?;
-        // tmux 3.4 puts a backslash before each `$` that could start a variable's name.
-        if output.contains("\\$") && self.raw_output(&Script::of(["display", "-p", "$a"]))?.0 != "$a" {
-            output = without_dollar_escapes(&output);
-        }
-        Ok((output, is_direct))
+    /// For a command's last step: runs the script, without waiting for it if that is known to work.
+    pub fn start(&self, script: &Script) -> Result<()> {
+        if self.speaks_our_protocol() { self.post(script) } else { self.run(script).map(drop) }
+    }
+
+    pub(super) fn speaks_our_protocol(&self) -> bool {
+        self.has_answered.load(Ordering::Relaxed)
     }
 
     /// Hands the script over without waiting for the server, which repaints its clients before it answers.
@@ -83,19 +89,18 @@ impl Server {
             .map_err(|error| self.unreachable(error))
     }
 
-    fn raw_output(&self, script: &Script) -> Result<(String, bool)> {
+    fn raw_output(&self, script: &Script) -> Result<String> {
         let arguments = script.arguments();
         let direct =
             Request::send(&self.socket, &arguments, self.patience).and_then(|sent| sent.reply(self.patience));
-        let (reply, is_direct) = match direct.map_err(|error| self.unreachable(error))? {
-            Some(reply) => (reply, true),
-            None => (self.through_program(&arguments)?, false),
-        };
+        let reply = direct.map_err(|error| self.unreachable(error))?;
+        self.has_answered.store(reply.is_some(), Ordering::Relaxed);
+        let reply = reply.map_or_else(|| self.through_program(&arguments), Ok)?;
         if reply.failed {
             bail!("tmux: {}", String::from_utf8_lossy(&reply.stderr).trim());
         }
         let output = String::from_utf8_lossy(&reply.stdout);
-        Ok((output.strip_suffix('\n').unwrap_or(&output).to_owned(), is_direct))
+        Ok(output.strip_suffix('\n').unwrap_or(&output).to_owned())
     }
 
     fn through_program(&self, arguments: &[String]) -> Result<Reply> {

@@ -20,7 +20,8 @@ fn wide_titles_keep_the_columns_straight_at_any_width() {
             || terminal.screen(),
             |screen| {
                 let rows = rows(screen);
-                rows.len() == 3 && rows.iter().all(|row| row.width() == usize::from(width) && row.ends_with('h'))
+                rows.len() == 3
+                    && rows.iter().all(|row| row.width() == usize::from(width) && row.ends_with('h'))
             },
         );
     }
