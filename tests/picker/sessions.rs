@@ -116,3 +116,23 @@ fn a_conversation_that_cannot_be_resumed_says_why_and_the_picker_stays() {
     terminal.keys(&["C-u"]);
     wait_for_cursor(&terminal, SHOP[0]);
 }
+
+#[test]
+fn outside_tmux_it_hands_the_terminal_over_and_opens_again_on_our_key() {
+    let home = Home::new();
+    let claude = Claude::scripted(&home, [Reply::on("hello").say("Hello to you.")]);
+    claude.trust(&home.folder("shop"));
+    let terminal = pick(&home, 80, "");
+    terminal.wait_for_text("No conversations yet.");
+    terminal.keys(&["C-o"]);
+    terminal.wait_for_text("for shortcuts");
+    terminal.submit("hello");
+    terminal.wait_for_text("Hello to you.");
+
+    terminal.keys(&["C-x", "l"]);
+    terminal.wait_for_text("← you are here");
+    terminal.keys(&["C-x"]);
+    terminal.wait_for_text("y/N");
+    terminal.keys(&["y"]);
+    terminal.wait_for_text("exit=0");
+}

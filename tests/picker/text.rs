@@ -30,6 +30,22 @@ fn wide_titles_keep_the_columns_straight_at_any_width() {
 }
 
 #[test]
+fn composed_emoji_spill_into_no_other_row() {
+    support::on_every_tmux(|home| {
+        conversation(home, "shop", 1, "👩‍💻 pair ❤️ on ⚠️ it 👍🏽 1️⃣ ✅️ now");
+        conversation(home, "shop", 2, "🇯🇵 flag 👨‍👩‍👧 family");
+        conversation(home, "shop", 3, "plain");
+        let terminal = pick(home, 60, "");
+        for (title, key) in [("pair", "Down"), ("family", "Down"), ("plain", "Home"), ("pair", "Down")] {
+            wait_for_cursor(&terminal, title);
+            let screen = wait_for_rows(&terminal, &["2    1h", "4    2h", "6    3h"]);
+            assert!(rows(&screen).iter().all(|row| row.width() == 60), "{screen}");
+            terminal.keys(&[key]);
+        }
+    });
+}
+
+#[test]
 fn a_transcript_cannot_send_escape_sequences() {
     let home = Home::new();
     let sequences = "\x1b]2;renamed\x07\x1b[41m\u{9b}41m\x1b[?1049l";

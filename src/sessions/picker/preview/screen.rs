@@ -69,3 +69,19 @@ fn colour(codes: &mut impl Iterator<Item = u8>) -> Option<Color> {
         _ => Color::Rgb(codes.next()?, codes.next()?, codes.next()?),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_text_and_styles_and_drops_links_and_gaps() {
+        let link = "\x1b]8;id=1;file:///a\x1b\\link\x1b]8;;\x1b\\";
+        let lines = parse(&format!("\x1b[1m\x1b[38;2;1;2;7m日本\n\n\n{link}\x1b[0m \x0eend\x1b[\n\n"));
+        assert_eq!(lines.iter().map(Line::to_string).collect::<Vec<_>>(), ["日本", "", "link end"]);
+        let style_of = |text: &str| lines[2].spans.iter().find(|span| span.content == text).unwrap().style;
+        assert_eq!(style_of("link").add_modifier, Modifier::BOLD);
+        assert_eq!(style_of("link").fg, theme::is_coloured().then_some(Color::Rgb(1, 2, 7)));
+        assert_eq!(style_of(" end"), Style::new());
+    }
+}
