@@ -61,6 +61,7 @@ fn a_spare_is_hidden_until_a_matching_new_takes_it() {
     world.ask(&pane_of(&server, &session), "hello");
     assert_eq!(world.list(&[]).len(), 1);
 
+    wait_for_eq("the pool", || world.run(&["pool"]), "ready     ~/project");
     let stale = spares();
     world.home.write("project/CLAUDE.md", "New rules.\n");
     assert_ne!(text(&world.start(&[])["pane"]), stale);

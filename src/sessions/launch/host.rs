@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::time::Duration;
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result};
 use nix::errno::Errno;
@@ -40,6 +41,8 @@ pub struct Ticket {
     pub inherited: Option<Vec<(std::ffi::OsString, std::ffi::OsString)>>,
     /// Whether hooks may badge the pane.
     pub has_badge: bool,
+    /// How long to wait first.
+    pub delay: Duration,
 }
 
 pub fn claude_program() -> Result<PathBuf> {
@@ -56,6 +59,7 @@ impl Ticket {
             variables: BTreeMap::new(),
             inherited: Some(environment::to_hand_on().into_iter().collect()),
             has_badge: true,
+            delay: Duration::ZERO,
         })
     }
 
@@ -118,6 +122,7 @@ pub fn run(ticket: &Path) -> Result<u8> {
     if ticket.has_badge {
         let _ = restore::tracker::ensure(&pane.server, pane.server_pid);
     }
+    thread::sleep(ticket.delay);
     let outcome = ticket.run_in_foreground();
     take_terminal()?;
     let code = outcome.as_ref().map_or(1, |(_, code)| *code);

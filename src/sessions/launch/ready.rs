@@ -28,12 +28,16 @@ pub fn wait(pane: &Pane, patience: Duration) -> Result<Start> {
     let (begun, record) = (Instant::now(), pane.record_path()?);
     let mut sleeper = Sleeper::new(&[]);
     let mut registered: Option<Instant> = None;
+    let has_both = || pane.record().is_some_and(|record| record.session.activity().is_some());
     loop {
-        sleeper.watch(&record);
-        // Read first: once the record has seen a status, the session has its name too.
-        let has_both = pane.record().is_some_and(|record| record.session.activity().is_some());
+        // Ending a watch takes the kernel longer than all else that a spare needs.
+        if !has_both() {
+            sleeper.watch(&record);
+        }
+        // Asked first: once the record has seen a status, the session has its name too.
+        let is_ready = has_both();
         if let Some(live) = live::in_pane(pane)
-            && (has_both || registered.get_or_insert_with(Instant::now).elapsed() > WAIT_FOR_BOTH)
+            && (is_ready || registered.get_or_insert_with(Instant::now).elapsed() > WAIT_FOR_BOTH)
         {
             return Ok(Start::Ready(live.into()));
         }

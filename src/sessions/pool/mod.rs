@@ -6,13 +6,15 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 use super::config;
-use super::launch::{Launch, Options, Site, Ticket};
+use super::launch::{Launch, Options, Site, Ticket, ready};
 use super::live::{SPARES, servers};
+use crate::pane::Pane;
 use crate::state::Millis;
 use crate::tmux::workspace::windows::{self, Destination, Mark};
 use crate::tmux::{PaneId, Server};
@@ -20,6 +22,8 @@ use crate::{claude, system, text};
 
 /// An older spare has a stale idea of the project, and holds its memory for nothing.
 const LIFE: Millis = 30 * 60 * 1000;
+/// A Claude that starts keeps a core busy, and the session that the user waits for comes first.
+const HEAD_START: Duration = Duration::from_secs(1);
 const LARGEST_SIZE: usize = 16;
 
 /// What Claude Code reads once, as it starts: in the project, and in its config folder.
@@ -93,14 +97,14 @@ pub fn size() -> Result<usize> {
     Ok(size)
 }
 
-/// A spare that is just what the ticket would start. One that is still starting has a head start.
+/// A spare that is just what the ticket would start.
 pub fn take(site: &Site, launch: &Launch, ticket: &Ticket) -> Option<PaneId> {
     if !is_poolable(launch) {
         return None;
     }
     let wanted = fingerprint(ticket);
     let is_fit =
-        |spare: &Spare| spare.fingerprint == wanted && spare.is_fresh() && spare.is_sound(&site.server);
+        |spare: &Spare| spare.fingerprint == wanted && spare.is_fresh() && spare.is_ready(&site.server);
     spares(&site.server).into_iter().find(is_fit).map(|spare| spare.id)
 }
 
@@ -124,6 +128,7 @@ fn fill(site: &Site, launch: &Launch, ticket: &Ticket, wanted: usize) -> Result<
     let kept = alike.len().max(wanted).min(size);
     let (outdated, others): (Vec<_>, Vec<_>) =
         others.into_iter().partition(|spare| spare.folder == ticket.folder);
+    let ticket = &Ticket { delay: HEAD_START, ..ticket.clone() };
     for _ in alike.len()..kept {
         let pane = site.open(&Destination::named(server, SPARES), launch.window_name(), ticket)?;
         Mark::Spare.set(server, pane.id, &format!("{fingerprint} {}", system::now()))?;
@@ -166,12 +171,11 @@ impl Spare {
     }
 
     fn is_ready(&self, server: &Server) -> bool {
-        crate::pane::Pane::find(server, &self.id.to_string()).is_ok_and(|pane| pane.record().is_some())
+        Pane::find(server, &self.id.to_string()).is_ok_and(|pane| pane.record().is_some())
     }
 
     /// One that stalled on the trust dialog would ask again what the user has since answered.
     fn is_sound(&self, server: &Server) -> bool {
-        self.is_ready(server)
-            || server.text_of(self.id).is_ok_and(|screen| !super::launch::ready::is_dialog(&screen))
+        self.is_ready(server) || server.text_of(self.id).is_ok_and(|screen| !ready::is_dialog(&screen))
     }
 }

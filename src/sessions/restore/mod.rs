@@ -15,7 +15,7 @@ pub use list::{forget, note};
 
 use super::config;
 use super::launch::ready::{self, Start};
-use super::launch::{Launch, Options, Site};
+use super::launch::{Launch, Site};
 use super::live::{self, servers};
 use super::manage::remote;
 use crate::pane::Pane;
@@ -96,7 +96,7 @@ fn server_for(entry: &Entry) -> Server {
 }
 
 fn start(entry: &Entry, seat: Option<Pane>) -> Result<Pane> {
-    let mut launch = Launch::new(&entry.cwd, entry.options.clone().map_or_else(Options::configured, Ok)?)?;
+    let mut launch = Launch::new(&entry.cwd, entry.options.clone().unwrap_or_default())?;
     let window_name = launch.window_name().to_owned();
     if entry.transcript.exists() {
         launch.resume = Some(entry.id.clone());
