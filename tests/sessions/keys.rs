@@ -107,3 +107,16 @@ fn an_upgrade_reaches_the_running_server() {
     terminal.keys(&["C-x", "r"]);
     terminal.wait_for_text("You must be logged in");
 }
+
+#[test]
+fn from_a_popup_a_session_of_another_server_gets_a_window() {
+    let world = World::new();
+    world.start(&["--name", "far"]);
+    let server =
+        Server::with_config(&world.home, "bind a run -b 'claude-sessions popup -t #{pane_id} attach far'");
+    let client = server.attach();
+    client.keys(&["C-b", "a"]);
+    client.wait_for_status("1:claude*");
+    client.wait_for_text("C-x l list");
+    client.wait_until_gone("└─");
+}

@@ -184,3 +184,12 @@ fn starts_at_the_same_time_share_one_server_on_the_chosen_socket() {
     assert_eq!(world.column("where", &["--sort", "where"]), ["project:1", "project:2", "project:3"]);
     assert_eq!(world.column("socket", &[]), [socket.to_str().unwrap(); 3]);
 }
+
+#[test]
+fn the_oldest_supported_claude_starts_too() {
+    let mut world = World::new();
+    world.claude = world.claude.with_version("2.1.150");
+    let session = world.start(&["--name", "old", "--compact", "50"]);
+    assert_eq!(text(&session["name"]), "old");
+    world.ask(&pane_of(&world.isolated(), &session), "hello");
+}

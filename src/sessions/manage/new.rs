@@ -62,7 +62,7 @@ pub fn run(arguments: Arguments, isolated_before: bool) -> Result<u8> {
         return start_and_show(&launch, &server);
     }
     let pane = start(&launch, &server)?;
-    let attach = || format!("claude-sessions attach {}", pane.id);
+    let attach = || show::command_for(&pane);
     match ready::wait(&pane, Duration::from_secs(timeout))? {
         Start::Ready(live) => {
             restore::note(&server).map(drop).unwrap_or_else(|error| eprintln!("claude-sessions: {error:#}"));

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::popup;
+use super::{popup, show};
 use crate::pane::Pane;
 use crate::sessions::config::{self, Store};
 use crate::sessions::launch::{Site, Ticket, folder_name, ready, real_folder};
@@ -87,8 +87,8 @@ fn turn_on(folder: &str) -> Result<String> {
         thread::sleep(Duration::from_millis(50));
     };
     store().update(|projects| projects.folders.insert(folder.into()))?;
-    let (folder, id) = (label(folder), pane.id);
-    Ok(format!("{screen}\n\nRemote Control is on for {folder}. `claude-sessions attach {id}` shows it."))
+    let (folder, attach) = (label(folder), show::command_for(&pane));
+    Ok(format!("{screen}\n\nRemote Control is on for {folder}. `{attach}` shows it."))
 }
 
 fn start(folder: &str) -> Result<Pane> {

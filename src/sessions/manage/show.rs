@@ -25,12 +25,12 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { name, detach_others }: Arguments) -> Result<u8> {
+    // Until its first dialogs are answered, a Claude is only a pane.
+    if let Some(pane) = name.as_deref().and_then(pane_of_ours) {
+        return show_pane(&pane, detach_others);
+    }
     let live = match name {
-        Some(name) => match live::resolve(&name) {
-            Ok(live) => live,
-            // Until its first dialogs are answered, a Claude is only a pane.
-            Err(error) => return show_pane(&find_pane(&name).ok_or(error)?, detach_others),
-        },
+        Some(name) => live::resolve(&name)?,
         None => {
             let here = env::current_dir().unwrap_or_default();
             let shown = live::list().into_iter().filter(|live| live.pane.is_some());
@@ -82,13 +82,20 @@ pub(super) fn show_pane(pane: &Pane, detach_others: bool) -> Result<u8> {
     take_over(clients::attach_command(server, pane.id), "claude")
 }
 
-fn find_pane(id: &str) -> Option<Pane> {
-    let find = |server: Server| {
-        let mut panes = windows::marked(&server).into_iter();
-        panes.find(|pane| pane.id.to_string() == id && !pane.folder.is_empty())?;
-        Pane::find(&server, id).ok()
-    };
-    [servers::for_new_sessions()].into_iter().chain(servers::known()).find_map(find)
+/// What the user can type to see the pane.
+pub(super) fn command_for(pane: &Pane) -> String {
+    let command = format!("claude-sessions attach {}", pane.id);
+    if servers::is_same(&pane.server, &servers::for_new_sessions()) {
+        return command;
+    }
+    let socket = pane.server.socket().to_string_lossy();
+    format!("{}={} {command}", servers::SOCKET_VARIABLE, shlex::try_quote(&socket).unwrap_or_default())
+}
+
+fn pane_of_ours(id: &str) -> Option<Pane> {
+    let server = servers::for_new_sessions();
+    windows::marked(&server).iter().find(|pane| pane.id.to_string() == id && !pane.folder.is_empty())?;
+    Pane::find(&server, id).ok()
 }
 
 fn is_around(server: &Server) -> bool {
