@@ -1,5 +1,7 @@
+use std::path::Path;
+
 use serde_json::json;
-use support::{Home, Reply, Server, on_every_tmux, stdout_of, wait_for, wait_for_eq};
+use support::{Home, Reply, Server, on_every_tmux, stdout_of, wait_for_eq};
 
 use crate::world::{World, assert_has, pane_of, started, text};
 
@@ -20,7 +22,7 @@ fn in_the_users_server_it_opens_a_badged_window_whatever_the_names() {
         let pane = pane_of(&server, &session);
         assert_eq!(pane.expand("#{window_name}|#{pane_current_command}"), format!("{name}|claude"));
         world.ask(&pane, "hello");
-        wait_for("a badge", || client.status_line(), |line| line.contains("✅") || line.contains("[+]"));
+        client.wait_for_status("✅");
 
         stdout_of(&mut world.command_in(&here, &["attach", &text(&session["id"])[..6]]));
         client.wait_for_text("Nothing more.");
@@ -73,14 +75,16 @@ fn each_project_has_its_own_tmux_session_and_environment() {
         .with_settings(json!({"permissions": {"allow": ["Bash(claude-flavour)"], "defaultMode": "default"}}));
     world.home.script("claude-flavour", "#!/bin/sh\necho \"flavour=$FLAVOUR secret=$SECRET.\"\n");
     world.home.write(".tmux.conf", "set -g @from_the_user yes\n");
-    let start = |folder: &str, variables: &[(&str, &str)]| {
+    // A running Claude would overwrite what is trusted later.
+    let [one, two] = ["one/api", "two/api"].map(|folder| world.project(folder));
+    let start = |folder: &Path, variables: &[(&str, &str)]| {
         let mut command = world.command(&["new", "-d", "--json"]);
-        started(command.current_dir(world.project(folder)).envs(variables.iter().copied()))
+        started(command.current_dir(folder).envs(variables.iter().copied()))
     };
-    let first = start("one/api", &[("FLAVOUR", "one"), ("SECRET", "one")]);
+    let first = start(&one, &[("FLAVOUR", "one"), ("SECRET", "one")]);
     // As when Claude itself starts a session.
     let second =
-        start("two/api", &[("FLAVOUR", "two"), ("CLAUDECODE", "1"), ("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")]);
+        start(&two, &[("FLAVOUR", "two"), ("CLAUDECODE", "1"), ("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")]);
     let server = world.isolated();
 
     assert_eq!([text(&first["where"]), text(&second["where"])], ["api:1", "two/api:1"]);

@@ -8,6 +8,7 @@ use super::{Kind, Live, PANEL, REMOTE, ROLE, SPARES, is_same_pane, servers};
 use crate::claude::history::{self, Summary};
 use crate::claude::status_file;
 use crate::pane::{self, Entry, Pane, Record};
+use crate::sessions::launch::Options;
 use crate::state::{Activity, Badge, Session, Status};
 use crate::system;
 use crate::system::process::{Process, lineage};
@@ -118,7 +119,9 @@ impl Found {
         // A record's folder follows Claude's `cd`.
         let (id, cwd) = (id.or(file.session_id)?, file.cwd.or(cwd)?);
         let transcript = transcript.unwrap_or_else(|| history::project_dir(&cwd).join(format!("{id}.jsonl")));
-        let name = file.name.unwrap_or_else(|| cwd.file_name().unwrap_or_default().to_string_lossy().into());
+        // Older versions of Claude Code leave the name out.
+        let name = file.name.or_else(|| Options::of_process(process.pid)?.name);
+        let name = name.unwrap_or_else(|| cwd.file_name().unwrap_or_default().to_string_lossy().into());
         let title = Summary::read(&transcript).ok().map(|summary| summary.title);
         let (pane, place) = seat.unzip();
         Some(Live {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::sessions::config::{self, Store};
-use crate::sessions::launch::{Options, environment};
+use crate::sessions::launch::Options;
 use crate::sessions::live::{self, Kind, Live};
 use crate::state::Millis;
 use crate::system::{self, process::Process};
@@ -76,10 +76,10 @@ impl Entry {
     }
 
     fn new(live: Live, seat: Seat, host: Host) -> Option<Self> {
-        let mut variables = live::variables(live.pid, &[environment::OPTIONS, "CLAUDE_CONFIG_DIR"]);
+        let mut variables = live::variables(live.pid, &["CLAUDE_CONFIG_DIR"]);
         let process = Process { pid: live.pid, started: live.started };
         process.is_alive().then(|| Self {
-            options: variables.get(environment::OPTIONS).and_then(|json| serde_json::from_str(json).ok()),
+            options: Options::of_process(live.pid),
             config_dir: variables.remove("CLAUDE_CONFIG_DIR"),
             id: live.id,
             name: live.name,
