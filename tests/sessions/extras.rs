@@ -66,6 +66,7 @@ fn a_spare_is_hidden_until_a_matching_new_takes_it() {
     world.home.write("project/CLAUDE.md", "New rules.\n");
     assert_ne!(text(&world.start(&[])["pane"]), stale);
     assert!(spares().lines().count() == 1 && spares() != stale);
+    wait_for_eq("the pool", || world.run(&["pool"]), "ready     ~/project");
     world.run(&["pool", "drain"]);
     assert_eq!((spares(), world.list(&[]).len()), (String::new(), 2));
 }

@@ -9,6 +9,7 @@ use crate::claude::history::{self, Summary};
 use crate::claude::status_file;
 use crate::pane::{self, Entry, Pane, Record};
 use crate::sessions::launch::Options;
+use crate::sessions::launch::environment::OPTIONS;
 use crate::state::{Activity, Badge, Session, Status};
 use crate::system;
 use crate::system::process::{Process, lineage};
@@ -74,16 +75,20 @@ impl Found {
         let chain: Vec<Process> = lineage(pid).map(|ancestor| ancestor.process).collect();
         let (&process, ancestors) = chain.split_first()?;
         let registration = Registration::read(&status_file::path(pid), process)?;
-        let variables = registry::variables(pid, &["TMUX", "TMUX_PANE", ENVIRONMENT_KIND, ROLE]);
+        let variables = registry::variables(pid, &["TMUX", "TMUX_PANE", ENVIRONMENT_KIND, ROLE, OPTIONS]);
         let has = |name, value| variables.get(name).is_some_and(|found| found == value);
         let is_bridged = has(ENVIRONMENT_KIND, "bridge") || has(ROLE, REMOTE);
         let kind = registration.kind();
         let is_tool_call = kind == Kind::Print && ancestors.iter().any(|it| registered.contains(&it.pid));
-        if (is_tool_call && !is_bridged) || has(ROLE, PANEL) {
+        let tmux: Vec<&str> = variables.get("TMUX").map_or(Vec::new(), |tmux| tmux.rsplitn(3, ',').collect());
+        let is_under_tmux = ancestors.iter().any(|it| tmux.get(1) == Some(&it.pid.to_string().as_str()));
+        // One of ours, such as a spare, whose pane has been closed.
+        let is_leaving = kind == Kind::Interactive && variables.contains_key(OPTIONS) && !is_under_tmux;
+        if (is_tool_call && !is_bridged) || is_leaving || has(ROLE, PANEL) {
             return None;
         }
         let seat = || {
-            let server = Server::at(variables.get("TMUX")?.rsplitn(3, ',').nth(2)?);
+            let server = Server::at(tmux.get(2)?);
             let pane = Pane::find(&server, variables.get("TMUX_PANE")?).ok()?;
             let (place, first) = server.locate(pane.id).ok()?;
             // An editor that was started from a pane hands those variables to its own terminals.
