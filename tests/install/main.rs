@@ -1,5 +1,6 @@
 //! Each way to install, as a user goes about it, and the way back out.
 
+mod cargo;
 mod doctor;
 mod download;
 mod project;
