@@ -12,7 +12,8 @@ use serde_json::Value;
 use super::config_dir;
 
 pub const MARKETPLACE: &str = "claude-status";
-pub const ID: &str = "claude-status@claude-status";
+/// Claude Code reserves plugin names that start with `claude-`.
+pub const ID: &str = "tmux-status@claude-status";
 pub const LAUNCHER: &str = "plugin/hook.sh";
 
 macro_rules! embed {

@@ -34,7 +34,7 @@ fn the_claude_code_half() {
     let user = User::new();
     let pane = user.start_tmux().pane("main:");
     mend(&pane, "FAIL  the plugin is not installed in ~/.claude");
-    user.claude_plugin(&["disable", "claude-status@claude-status"]);
+    user.claude_plugin(&["disable", "tmux-status@claude-status"]);
     mend(&pane, "FAIL  the plugin is disabled");
     fs::remove_dir_all(user.data("marketplace")).unwrap();
     mend(&pane, "FAIL  the plugin's marketplace is gone");

@@ -6,7 +6,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
 use serde_json::{Value, json};
-use support::{Home, Server, claude_status, on_every_tmux, repo, stdout_of, wait_for, wait_for_eq};
+use support::{Home, Server, claude_status, on_every_tmux, repo, stdout_of, wait_for_eq};
 
 use crate::project::Project;
 use crate::user::{User, VERSION, assert_says, collect, outcome, watchers};
@@ -89,9 +89,7 @@ fn the_line_loads_on_every_tmux_from_any_folder() {
             let server = user.start_tmux();
             let pane = server.new_window("work");
             stdout_of(pane.command(claude_status()).arg("ask"));
-            let client = server.attach();
-            let has_badge = |line: &String| line.contains("work ❓") || line.contains("work [?]");
-            wait_for("a badge of either set", || client.status_line(), has_badge);
+            server.attach().wait_for_status("work ❓");
             assert_eq!(server.run(&["show-options", "-gv", "mouse"]), "on");
         }
     });
@@ -167,7 +165,7 @@ fn a_marketplace_that_the_user_added_stays_theirs() {
     for (command, is_enabled) in [("setup", json!(true)), ("uninstall", Value::Null)] {
         user.status(&[command]);
         let settings = json_in(&user.claude.config_dir().join("settings.json"));
-        assert_eq!(settings["enabledPlugins"]["claude-status@claude-status"], is_enabled);
+        assert_eq!(settings["enabledPlugins"]["tmux-status@claude-status"], is_enabled);
         assert_eq!(settings["extraKnownMarketplaces"], theirs);
     }
 }

@@ -55,7 +55,7 @@ fn the_plugin_line_and_a_key_are_enough_and_so_is_an_update() {
     stdout_of(work.command(tools::tpm().unwrap().join("bin/update_plugins")).arg("all"));
     reload();
     wait_until_ready(&client);
-    wait_for_log(&user, &format!("Updated the plugin claude-status@claude-status to {version}"));
+    wait_for_log(&user, &format!("Updated the plugin tmux-status@claude-status to {version}"));
     assert_eq!(
         stdout_of(work.command("claude-sessions").arg("--version")),
         format!("claude-sessions {version}")
@@ -110,7 +110,7 @@ fn it_leaves_claude_code_alone_when_told_to() {
     assert!(!user.claude.config_dir().join("plugins").exists());
 
     user.status(&["setup"]);
-    user.claude_plugin(&["disable", "claude-status@claude-status"]);
+    user.claude_plugin(&["disable", "tmux-status@claude-status"]);
     server.run(&["set-option", "-gu", "@claude_auto_setup"]);
     fs::remove_file(user.data("claude-status")).unwrap();
     load(&server, &checkout);
