@@ -3,6 +3,8 @@
 pub mod badge;
 mod client;
 pub mod format;
+#[cfg(feature = "sessions")]
+pub mod input;
 pub mod plugin;
 mod query;
 mod script;
