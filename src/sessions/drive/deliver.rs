@@ -23,6 +23,8 @@ const ESCAPE: &str = "\x1b";
 const TO_DRAW: Millis = 3_000;
 /// How long Claude Code gets to react to input, on a machine that is far too busy.
 const TO_REACT: Millis = 30_000;
+/// The slowest that it lays out a prompt, during which it does nothing else.
+const BYTES_IN_A_MILLISECOND: Millis = 5;
 /// Any sooner, a second Esc would open the rewind menu.
 const BETWEEN_ESCAPES: Millis = 1_500;
 
@@ -72,7 +74,10 @@ pub fn send(target: &mut Target, prompt: &Prompt) -> Result<Option<Job>> {
         }
         let was_submitted = record.session.moments().prompted >= Some(entered);
         let has_left = was_submitted || submission.has_left_the_box(target)?;
-        if now > quiet_since + if has_left { wait::TRANSCRIPT_LAG } else { TO_REACT } {
+        if !has_left && now < entered + TO_REACT {
+            quiet_since = now;
+        }
+        if now > quiet_since + wait::TRANSCRIPT_LAG + prompt.size() as Millis / BYTES_IN_A_MILLISECOND {
             let screen = target.pane.server.text_of(target.pane.id)?;
             let why =
                 if was_submitted { ": a hook refused it, or the session keeps no transcript" } else { "" };

@@ -61,6 +61,10 @@ impl Prompt {
         Ok(Self { text, is_command: may_be_command })
     }
 
+    pub fn size(&self) -> usize {
+        self.text.len()
+    }
+
     /// Bracketed pastes, for a pane of this height.
     pub fn input(&self, rows: usize) -> String {
         let mut pieces: Vec<&str> = pieces(&self.text).take(MOST_PIECES + 1).collect();
