@@ -24,6 +24,7 @@ macro_rules! embed {
 const FILES: &[(&str, &str)] = embed![
     "plugin/hook.sh",
     "plugin/hooks-interrupt.json",
+    "plugin/skills/delegate/SKILL.md",
     "plugin/skills/panes/SKILL.md",
     "hooks.json",
     ".claude-plugin/plugin.json",
