@@ -143,7 +143,8 @@ fn report(what: &str, mut times: Vec<Duration>) -> Result<f64> {
 
 fn main() -> Result<()> {
     let usage = "usage: picker_bench CLAUDE_SESSIONS HISTORY [COPIES]";
-    let path = |index| env::args().nth(index).context(usage).and_then(|path| Ok(fs::canonicalize(path)?));
+    let path =
+        |index| env::args().nth(index).context(usage).and_then(|path| fs::canonicalize(&path).context(path));
     let (program, history) = (path(1)?, path(2)?);
     let copies = env::args().nth(3).map_or(Ok(1), |copies| copies.parse()).context(usage)?;
     let (home, scratch) = (Home::new(), tempfile::tempdir_in(history.parent().context(usage)?)?);

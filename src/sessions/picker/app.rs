@@ -76,6 +76,8 @@ impl<'a> App<'a> {
         }
         screen.draw(|frame| _ = view::draw(frame, model, now()))?;
 
+        screen.watch(watched())?;
+
         let mut app = Self {
             model,
             screen,
@@ -86,7 +88,6 @@ impl<'a> App<'a> {
             previewed: None,
         };
         app.draw()?;
-        app.watch()?;
         Ok(app)
     }
 
@@ -147,12 +148,7 @@ impl<'a> App<'a> {
         if !others.is_empty() {
             let _ = self.sessions.send(());
         }
-        if are_folders_new || !others.is_empty() { self.watch() } else { Ok(()) }
-    }
-
-    fn watch(&mut self) -> Result<()> {
-        let fixed = vec![archive::path(), history::projects_dir()];
-        self.screen.watch([fixed, live::watch_paths(), history::project_dirs()].concat())
+        if are_folders_new || !others.is_empty() { self.screen.watch(watched()) } else { Ok(()) }
     }
 
     /// On a thread, because Claude takes a moment to end. The picker does not exit before it.
@@ -164,6 +160,10 @@ impl<'a> App<'a> {
             let _ = sessions.send(());
         });
     }
+}
+
+fn watched() -> Vec<PathBuf> {
+    [vec![archive::path(), history::projects_dir()], live::watch_paths(), history::project_dirs()].concat()
 }
 
 fn archived() -> News {

@@ -115,7 +115,7 @@ pub struct Order {
 #[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank {
     state: Option<State>,
-    text: String,
+    text: Option<String>,
     messages: Reverse<Option<usize>>,
     active: Reverse<i64>,
 }
@@ -145,8 +145,8 @@ impl Sort {
         let by_age = Rank { active: Reverse(row.active()), ..Rank::default() };
         match self {
             Self::State => Rank { state: Some(row.state()), ..by_age },
-            Self::Title => Rank { text: row.title.to_lowercase(), ..by_age },
-            Self::Project => Rank { text: row.folder.to_lowercase(), ..by_age },
+            Self::Title => Rank { text: Some(row.title.to_lowercase()), ..by_age },
+            Self::Project => Rank { text: Some(row.folder.to_lowercase()), ..by_age },
             Self::Messages => Rank { messages: Reverse(row.messages()), ..by_age },
             Self::Age => by_age,
         }
