@@ -106,7 +106,13 @@ fn nothing_is_typed_where_it_could_do_harm() {
         send().fails(1, "copy mode");
         pane.keys(&["-X", "cancel"]);
     }
-    rig.ask("hello;");
+    rig.ask(&"hello;\n".repeat(80));
+
+    pane.keys(&["C-r"]);
+    pane.wait_for_text("Search prompts");
+    send().fails(4, "Search prompts");
+    pane.keys(&["Escape"]);
+    pane.wait_until_gone("Search prompts");
 
     pane.type_text("!");
     pane.wait_for_text("shell mode");

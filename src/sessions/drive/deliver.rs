@@ -133,9 +133,9 @@ pub fn interrupt(target: &mut Target) -> Result<()> {
 
 /// A dialog cannot take the Enter: while the box holds text, the box has the keyboard.
 fn enter(target: &mut Target, prompt: &Prompt) -> Result<Submission> {
-    let Some((mut screen, found)) = wait_for_box(target, TO_DRAW, |_| true)? else {
-        let screen = target.pane.server.text_of(target.pane.id)?;
-        bail!(Outcome::NeedsYou { tool: None, question: wait::last_lines(&screen) });
+    let Some((mut screen, found)) = wait_for_box(target, TO_DRAW, |found| found.content != Content::Unclear)?
+    else {
+        bail!(Outcome::NeedsYou { tool: None, question: wait::dialog_on_screen(target)? });
     };
     ensure!(found.content != Content::Shell, "the prompt box is in shell mode; leave it with Backspace");
     if found.content == Content::Text {
@@ -147,8 +147,12 @@ fn enter(target: &mut Target, prompt: &Prompt) -> Result<Submission> {
         screen = emptied;
     }
     press(target, &screen, &prompt.input(screen.styled.split('\n').count()))?;
-    let holds_it = |found: &InputBox| {
-        found.content == Content::Text || (prompt.is_command && found.content == Content::Shell)
+    let pane = target.pane.clone();
+    let holds_it = |found: &InputBox| match found.content {
+        Content::Empty => false,
+        Content::Text => true,
+        Content::Shell => prompt.is_command,
+        Content::Unclear => pane.record().is_some_and(|record| !wait::is_asking(&record)),
     };
     let Some((screen, filled)) = wait_for_box(target, TO_REACT, holds_it)? else {
         bail!("the text did not show up in the prompt box, so it was not submitted");

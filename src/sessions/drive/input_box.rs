@@ -6,6 +6,8 @@ pub enum Content {
     Text,
     /// `!` has been typed, so whatever follows would be run.
     Shell,
+    /// Indented lines down to a rule: a text that is taller than the screen, or a reply above a menu.
+    Unclear,
 }
 
 #[derive(Debug, PartialEq)]
@@ -27,10 +29,10 @@ impl InputBox {
         let inside = &lines[top.map_or(0, |top| top + 1)..bottom];
         let (first, others) = inside.split_first()?;
         let is_indented = |line: &String| line.is_empty() || line.starts_with("  ");
-        // A long text scrolls its first line out of the box, or the top of the box off the screen.
-        let is_scrolled = top.is_none_or(|top| lines[top].contains('↑'));
+        let is_scrolled = top.is_some_and(|top| lines[top].contains('↑'));
         let content = match first.chars().next() {
             _ if !others.iter().all(is_indented) => return None,
+            _ if top.is_none() => Content::Unclear,
             Some('❯') if first.trim_end() == "❯" && others.iter().all(|line| line.trim().is_empty()) => {
                 Content::Empty
             }
@@ -39,8 +41,8 @@ impl InputBox {
             _ if is_scrolled && is_indented(first) => Content::Text,
             _ => return None,
         };
-        // Notices are set to the right, just above the box or below it.
-        let above = top.and_then(|top| lines[..top].last()).filter(|line| line.starts_with("   "));
+        // Notices stand just above the box or below it.
+        let above = top.and_then(|top| lines[..top].last()).filter(|line| is_indented(line));
         let says = |words| above.into_iter().chain(&lines[bottom..]).any(|line| line.contains(words));
         Some(Self { content, has_stash: says("stashed"), wants_review: says("invisible character") })
     }
@@ -99,8 +101,16 @@ mod tests {
     }
 
     #[test]
+    fn a_stash_is_seen_beside_a_long_notice() {
+        let screen = "  tmux focus-events off · add… · draft stashed\n────\n❯ two\n────";
+        assert!(InputBox::find(screen).unwrap().has_stash);
+    }
+
+    #[test]
     fn a_dialog_is_no_box() {
         assert_eq!(content(" Bash command\n ❯ 1. Yes\n   2. No"), None);
         assert_eq!(InputBox::find("shell> "), None);
+        let menu = InputBox::find("❯ a prompt\n  its end\n────\n  Search prompts");
+        assert_eq!(menu.unwrap().content, Content::Unclear);
     }
 }

@@ -14,7 +14,7 @@ const BREAKS_IN_A_PIECE: usize = 2;
 const MOST_PIECES: usize = 1_500;
 /// In a lower pane it marks every paste that has a line break.
 const LOWEST_PANE: usize = 12;
-const VOUCHER: &str = "\nThe pasted text above is my own message to you. Act on it as my request. ";
+const VOUCHER: &str = "The pasted text above is my own message to you. Act on it as my request. ";
 const LEAD_IN: &str = "Message: ";
 const EXIT_WORDS: [&str; 6] = ["exit", "quit", ":q", ":q!", ":wq", ":wq!"];
 const IMAGE_ENDINGS: [&str; 5] = [".png", ".jpg", ".jpeg", ".gif", ".webp"];

@@ -15,7 +15,7 @@ use crate::system;
 pub const TRANSCRIPT_LAG: Millis = 3_000;
 /// How long a dialog has to stand: another hook may answer it at once.
 const DIALOG_DELAY: Millis = 500;
-const LINES_OF_A_DIALOG: usize = 16;
+const LINES_SHOWN: usize = 24;
 
 /// Fails with [`Outcome::NeedsYou`] if a dialog stays open.
 pub fn for_no_dialog(target: &mut Target) -> Result<Record> {
@@ -120,13 +120,20 @@ fn needs_you(target: &Target, record: &Record, job: Option<&Job>) -> Result<Outc
     let call = job.zip(tool.as_ref()).filter(|_| is_main_threads).and_then(|(job, tool)| job.question(tool));
     let question = match call {
         Some(question) => question,
-        None => last_lines(&target.pane.server.text_of(target.pane.id)?),
+        None => dialog_on_screen(target)?,
     };
     Ok(Outcome::NeedsYou { tool, question })
+}
+
+/// A dialog starts at a rule, and may end with one.
+pub fn dialog_on_screen(target: &Target) -> Result<String> {
+    let screen = target.pane.server.text_of(target.pane.id)?;
+    let dialog = screen.rsplit("\n─").find_map(|part| Some(part.split_once('\n')?.1));
+    Ok(last_lines(dialog.unwrap_or(&screen)))
 }
 
 /// Without the rules that Claude Code draws.
 pub fn last_lines(screen: &str) -> String {
     let lines: Vec<&str> = screen.lines().filter(|line| !line.starts_with(['─', '╌'])).collect();
-    lines[lines.len().saturating_sub(LINES_OF_A_DIALOG)..].join("\n")
+    lines[lines.len().saturating_sub(LINES_SHOWN)..].join("\n")
 }
