@@ -12,13 +12,15 @@ export function registerProvider(pi) {
   /** @type {Conversation} */
   let conversation = { id: crypto.randomUUID(), cwd: process.cwd(), isAttended: false };
   let hasRelayed = false;
+  const close = async () => {
+    process.off("exit", close);
+    if (hasRelayed) await run([...relayOf(conversation), "close"]).catch(() => {});
+  };
 
   pi.on("session_start", (/** @type {unknown} */ _, /** @type {any} */ context) => {
     conversation = { id: context.sessionManager.getSessionId(), cwd: context.cwd, isAttended: context.hasUI };
   });
-  pi.on("session_shutdown", async () => {
-    if (hasRelayed) await run([...relayOf(conversation), "close"]).catch(() => {});
-  });
+  pi.on("session_shutdown", close);
   // Claude Code holds the context and compacts it. Pi's request for a summary would reach it as a prompt.
   pi.on("session_before_compact", (/** @type {unknown} */ _, /** @type {any} */ context) =>
     context.model?.provider === PROVIDER ? { cancel: true } : undefined,
@@ -39,6 +41,8 @@ export function registerProvider(pi) {
     })),
     streamSimple(/** @type {any} */ model, /** @type {{ messages: Message[] }} */ context, /** @type {any} */ options) {
       const stream = createAssistantMessageEventStream();
+      // Pi skips its shutdown event when its terminal has gone.
+      if (!hasRelayed) process.once("exit", close);
       hasRelayed = true;
       relay(stream, conversation, model, newText(context.messages), options?.signal);
       return stream;

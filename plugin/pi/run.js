@@ -9,7 +9,8 @@ import { createInterface } from "node:readline";
  */
 export function run(args, { cwd, input, signal, onLine } = {}) {
   return new Promise((resolve, reject) => {
-    const child = spawn("claude-sessions", args, { cwd, signal });
+    // Detached, so that a terminal that closes does not cut a command short.
+    const child = spawn("claude-sessions", args, { cwd, signal, detached: true });
     let stdout = "";
     let stderr = "";
     child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text));
