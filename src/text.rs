@@ -54,7 +54,7 @@ pub fn table(out: &mut impl Write, rows: &[Vec<String>]) -> io::Result<()> {
 
 /// With `~` for the home folder.
 pub fn short_path(path: &std::path::Path) -> String {
-    match std::env::home_dir().and_then(|home| path.strip_prefix(home).ok()) {
+    match path.strip_prefix(crate::system::home()).ok().filter(|rest| *rest != path) {
         Some(rest) if rest.as_os_str().is_empty() => "~".into(),
         Some(rest) => format!("~/{}", rest.display()),
         None => path.display().to_string(),

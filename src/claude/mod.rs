@@ -14,6 +14,6 @@ use std::path::PathBuf;
 pub fn config_dir() -> PathBuf {
     match env::var_os("CLAUDE_CONFIG_DIR") {
         Some(dir) if !dir.is_empty() => dir.into(),
-        _ => env::home_dir().unwrap_or_default().join(".claude"),
+        _ => crate::system::home().join(".claude"),
     }
 }

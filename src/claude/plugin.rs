@@ -1,15 +1,15 @@
 //! Our plugin for Claude Code: its files, which the binary carries, and what Claude Code has recorded of it.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
+use std::fs::{self, Permissions};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
-use std::{env, process};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::config_dir;
+use crate::system::{replace_file, xdg_dir};
 
 pub const MARKETPLACE: &str = "claude-status";
 /// Claude Code reserves plugin names that start with `claude-`.
@@ -33,8 +33,7 @@ const FILES: &[(&str, &str)] = embed![
 
 /// Where the launcher looks for the binary, and where all that we install is kept.
 pub fn data_dir() -> PathBuf {
-    let set = env::var_os("XDG_DATA_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    set.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".local/share")).join("claude-status")
+    xdg_dir("XDG_DATA_HOME", ".local/share")
 }
 
 /// The plugin, which is also its own marketplace.
@@ -80,18 +79,6 @@ pub fn marketplace_folder() -> Option<PathBuf> {
 /// The user's settings.json, which only Claude Code ever writes.
 pub fn settings() -> Result<Value> {
     read("settings.json")
-}
-
-pub(crate) fn replace_file(path: &Path, bytes: &[u8], permissions: Permissions) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let draft = path.with_extension(format!("{}.new", process::id()));
-    let write = || {
-        let mut file = File::create(&draft)?;
-        file.set_permissions(permissions)?;
-        file.write_all(bytes)?;
-        file.sync_all()
-    };
-    write().and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
 fn outdated_files() -> impl Iterator<Item = (PathBuf, &'static str)> {

@@ -1,6 +1,6 @@
 //! `sessions/<pid>.json`, which Claude Code keeps for each of its live processes. It is no promised interface.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -19,6 +19,10 @@ pub struct StatusFile {
     pub name: Option<String>,
     /// `session:@window.%pane`, on a server that it does not name.
     pub tmux: Option<String>,
+    pub entrypoint: Option<String>,
+    /// Claude Code keeps a warm process of its own for background sessions.
+    pub spare: Option<bool>,
+    pub bridge_session_id: Option<String>,
     pub job_id: Option<String>,
     pub parked_job_id: Option<String>,
     status: Option<String>,
@@ -27,7 +31,20 @@ pub struct StatusFile {
 }
 
 pub fn path(pid: u32) -> PathBuf {
-    super::config_dir().join(format!("sessions/{pid}.json"))
+    folder().join(format!("{pid}.json"))
+}
+
+pub fn folder() -> PathBuf {
+    super::config_dir().join("sessions")
+}
+
+/// The ids that have a status file, in order. SIGKILL leaves one behind.
+pub fn pids() -> Vec<u32> {
+    let names = fs::read_dir(folder()).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let mut pids: Vec<u32> =
+        names.filter_map(|name| name.to_str()?.strip_suffix(".json")?.parse().ok()).collect();
+    pids.sort_unstable();
+    pids
 }
 
 impl StatusFile {

@@ -11,6 +11,9 @@ use crate::text;
 use crate::tmux::badge::PANE_STATUS;
 use crate::tmux::{Server, format};
 
+/// The tmux session that holds the warm pool of `claude-sessions`. Its panes are never listed.
+pub const SPARES: &str = "_claude-spares";
+
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub pane: Pane,
@@ -62,7 +65,8 @@ pub fn list(server: &Server) -> Result<Vec<Entry>> {
         let pane = Pane { server: server.clone(), server_pid: pid.parse().ok()?, id: id.parse().ok()? };
         let badge = badge.parse().ok();
         let record = folder.as_ref().and_then(|folder| store::read(&folder.join(pane.file_name())));
-        let is_listed = (badge.is_some() || record.is_some()) && listed.insert(pane.id);
+        let is_listed =
+            (badge.is_some() || record.is_some()) && tmux_session != SPARES && listed.insert(pane.id);
         is_listed.then_some(Entry { pane, badge, tmux_session, window_index, window_name, record })
     };
     Ok(rows.into_iter().filter_map(entry).collect())

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 pub use detail::Detail;
 pub use job::Job;
-pub use list::{Entry, list};
+pub use list::{Entry, SPARES, list};
 pub use owner::{Owner, Role, Sender};
 pub use record::Record;
 pub use store::{folder, last_error};

@@ -89,7 +89,7 @@ impl Sender {
             Self::Claude { pid: None, .. } => chain
                 .iter()
                 .position(is_claude)
-                .or_else(|| chain.iter().position(|ancestor| !ancestor.is_shell)),
+                .or_else(|| chain.iter().position(|ancestor| !ancestor.is_shell())),
             _ => Some(0),
         };
         let Some((own, outer)) = own.and_then(|own| chain[own..].split_first()) else {

@@ -117,7 +117,7 @@ pub fn run(arguments: Vec<OsString>) -> Result<u8> {
         Command::Verb(verb) => verb::run(verb),
         Command::Hook => hook::run(),
         Command::Load => refresh::load(&server),
-        Command::Setup(command) => command.run(),
+        Command::Setup(command) => command.run(server),
         Command::Manual(command) => command.run(Cli::command()),
     }
 }

@@ -94,14 +94,15 @@ pub fn back(server: &Server, who: &Who) -> Result<u8> {
 }
 
 /// Most urgent first, and within a state the longest waiting.
-pub fn by_urgency(entry: &Entry) -> (bool, Option<Badge>, Millis) {
-    (entry.badge.is_none(), entry.badge, entry.since().unwrap_or(0))
+pub fn by_urgency(server: &Server) -> Result<Vec<Entry>> {
+    let mut entries = pane::list(server)?;
+    entries.sort_unstable_by_key(|entry| (entry.badge.is_none(), entry.badge, entry.since(), entry.pane.id));
+    Ok(entries)
 }
 
 fn waiting(server: &Server) -> Result<Vec<(PaneId, Millis)>> {
-    let mut entries = pane::list(server)?;
+    let mut entries = by_urgency(server)?;
     entries.retain(|entry| entry.badge.is_some_and(Badge::needs_you));
-    entries.sort_by_key(by_urgency);
     Ok(entries.iter().map(|entry| (entry.pane.id, entry.since().unwrap_or(0))).collect())
 }
 

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::jump::{Who, by_urgency};
-use crate::pane::{self, Entry};
+use crate::pane::Entry;
 use crate::state::Badge;
 use crate::tmux::{MenuItem, Server};
 use crate::{system, text};
@@ -17,8 +17,7 @@ const MOST_ROWS: usize = 40;
 pub fn run(server: &Server, who: &Who, skip: usize) -> Result<u8> {
     who.act(server, |client| {
         let client = client.context("no client is attached to show a menu on")?;
-        let mut entries = pane::list(server)?;
-        entries.sort_by_key(by_urgency);
+        let entries = by_urgency(server)?;
         let entries = entries.get(skip..).unwrap_or_default();
         // tmux shows no menu at all if it is larger than the terminal.
         let room = client.height.saturating_sub(4).clamp(1, MOST_ROWS);

@@ -1,5 +1,6 @@
 //! The operating system: the clock, other processes, and sleeping until something happens.
 
+mod files;
 pub mod process;
 #[cfg_attr(target_os = "linux", path = "sleeper_linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "sleeper_kqueue.rs")]
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
+pub use files::{home, replace_file, xdg_dir};
 pub use sleeper::Sleeper;
 
 use crate::state::Millis;

@@ -121,6 +121,13 @@ fn run_shows_the_outcome_and_passes_it_on() {
 }
 
 #[test]
+fn run_leaves_the_commands_limits_as_they_were() {
+    let pane = Server::start(&Home::new()).pane("%0");
+    let script = "ulimit -Sn 99; claude-status run sh -c 'ulimit -Sn'";
+    assert_eq!(stdout_of(pane.command("sh").args(["-c", script])), "99");
+}
+
+#[test]
 fn run_leaves_a_claudes_badge_alone() {
     let claude = Fake::in_a_turn(&Server::start(&Home::new()).pane("%0"));
     run(&claude.pane, "run true");

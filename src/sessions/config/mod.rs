@@ -5,11 +5,13 @@ mod store;
 pub use store::Store;
 
 use std::path::PathBuf;
-use std::{env, fs, io};
+use std::{fs, io};
 
 use anyhow::{Context, Result, anyhow};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::de::DeTable;
+
+use crate::system::xdg_dir;
 
 const TABLES: [&str; 7] = ["new", "pool", "picker", "monitor", "activity", "layouts", "ralph"];
 
@@ -25,11 +27,6 @@ pub fn state_dir() -> PathBuf {
 /// For what can be computed again.
 pub fn cache_dir() -> PathBuf {
     xdg_dir("XDG_CACHE_HOME", ".cache")
-}
-
-fn xdg_dir(variable: &str, default: &str) -> PathBuf {
-    let set = env::var_os(variable).map(PathBuf::from).filter(|dir| dir.is_absolute());
-    set.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(default)).join("claude-status")
 }
 
 /// One top-level table of the file, or its default. Give `T` `#[serde(default, deny_unknown_fields)]`.

@@ -2,7 +2,6 @@
 
 use anyhow::{Result, bail, ensure};
 use nix::sys::signal::{SigSet, Signal};
-use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
 use super::input_box::{Content, InputBox};
 use super::job::Job;
@@ -185,12 +184,9 @@ fn wait_for_box(
 /// The screen, if Claude was running when it was taken. Its box can stay there above a shell's prompt.
 fn look(target: &Target) -> Result<Screen> {
     let screen = input::screen(&target.pane.server, target.pane.id);
-    let (mut system, pid) = (System::new(), Pid::from_u32(target.live.pid));
-    let nothing_more = ProcessRefreshKind::nothing().without_tasks();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, nothing_more);
-    match system.process(pid).map(|process| process.status()) {
-        None | Some(ProcessStatus::Zombie) => bail!(Outcome::Gone),
-        Some(ProcessStatus::Stop) => bail!("Claude is suspended; run `fg` in its pane"),
+    match crate::system::process::lineage(target.live.pid).next() {
+        None => bail!(Outcome::Gone),
+        Some(claude) if claude.is_suspended => bail!("Claude is suspended; run `fg` in its pane"),
         Some(_) => screen,
     }
 }

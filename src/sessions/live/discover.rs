@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::registry::{self, Registration};
+use super::registry;
 use super::{Kind, Live, PANEL, REMOTE, ROLE, SPARES, is_same_pane, servers};
 use crate::claude::history::{self, Summary};
-use crate::claude::status_file;
+use crate::claude::status_file::{self, StatusFile};
 use crate::pane::{self, Entry, Pane, Record};
 use crate::sessions::launch::Options;
 use crate::sessions::launch::environment::OPTIONS;
@@ -21,7 +21,7 @@ const ENVIRONMENT_KIND: &str = "CLAUDE_CODE_ENVIRONMENT_KIND";
 
 struct Found {
     process: Process,
-    registration: Registration,
+    file: StatusFile,
     seat: Option<(Pane, Place)>,
     record: Option<Record>,
     is_bridged: bool,
@@ -41,7 +41,7 @@ fn search(servers: &[Server]) -> impl Iterator<Item = Found> + use<> {
     let entries = servers.iter().flat_map(|server| pane::list(server).unwrap_or_default());
     let mut found: Vec<Found> = entries.filter_map(Found::in_pane).collect();
     let recorded: HashSet<u32> = found.iter().map(|found| found.process.pid).collect();
-    let registered = registry::pids();
+    let registered = status_file::pids();
     let others = registered.iter().filter(|pid| !recorded.contains(pid));
     found.extend(others.filter_map(|&pid| Found::elsewhere(pid, &registered)));
     found.into_iter().filter(Found::is_listed)
@@ -53,7 +53,7 @@ pub fn watch_paths() -> Vec<PathBuf> {
         true => pane::folder(&server).ok(),
         false => Some(server.socket().to_owned()),
     };
-    servers::known().into_iter().filter_map(records_or_socket).chain([registry::folder()]).collect()
+    servers::known().into_iter().filter_map(records_or_socket).chain([status_file::folder()]).collect()
 }
 
 impl Found {
@@ -63,7 +63,7 @@ impl Found {
         let process = record.owner.process;
         Some(Self {
             process,
-            registration: Registration::read(record.owner.status_file()?, process).unwrap_or_default(),
+            file: StatusFile::read(record.owner.status_file()?, process.started).unwrap_or_default(),
             seat: Some((pane, Place { session, window_index, window_name })),
             record: Some(record),
             is_bridged: false,
@@ -74,11 +74,11 @@ impl Found {
     fn elsewhere(pid: u32, registered: &[u32]) -> Option<Self> {
         let chain: Vec<Process> = lineage(pid).map(|ancestor| ancestor.process).collect();
         let (&process, ancestors) = chain.split_first()?;
-        let registration = Registration::read(&status_file::path(pid), process)?;
+        let file = StatusFile::read(&status_file::path(pid), process.started)?;
         let variables = registry::variables(pid, &["TMUX", "TMUX_PANE", ENVIRONMENT_KIND, ROLE, OPTIONS]);
         let has = |name, value| variables.get(name).is_some_and(|found| found == value);
         let is_bridged = has(ENVIRONMENT_KIND, "bridge") || has(ROLE, REMOTE);
-        let kind = registration.kind();
+        let kind = registry::kind(&file);
         let is_tool_call = kind == Kind::Print && ancestors.iter().any(|it| registered.contains(&it.pid));
         let tmux: Vec<&str> = variables.get("TMUX").map_or(Vec::new(), |tmux| tmux.rsplitn(3, ',').collect());
         let is_under_tmux = ancestors.iter().any(|it| tmux.get(1) == Some(&it.pid.to_string().as_str()));
@@ -101,20 +101,20 @@ impl Found {
             });
         let record =
             seat.as_ref().and_then(|(pane, _)| pane.record()).filter(|it| it.owner.process.pid == pid);
-        Some(Self { process, registration, seat, record, is_bridged })
+        Some(Self { process, file, seat, record, is_bridged })
     }
 
     fn is_listed(&self) -> bool {
-        let Registration { file, traits } = &self.registration;
         // Its conversation has moved to a background process, which is listed in its place.
-        let is_parked = file.status().is_some_and(|status| status.activity == Activity::Parked);
-        let is_spare = traits.spare || self.seat.as_ref().is_some_and(|(_, place)| place.session == SPARES);
+        let is_parked = self.file.status().is_some_and(|status| status.activity == Activity::Parked);
+        let is_spare = self.file.spare == Some(true)
+            || self.seat.as_ref().is_some_and(|(_, place)| place.session == SPARES);
         !is_parked && !is_spare
     }
 
     fn into_live(self) -> Option<Live> {
-        let (kind, status) = (self.registration.kind(), self.registration.file.status());
-        let Self { process, registration: Registration { file, traits }, seat, record, is_bridged } = self;
+        let (kind, status) = (registry::kind(&self.file), self.file.status());
+        let Self { process, file, seat, record, is_bridged } = self;
         let (badge, since) = match &record {
             Some(record) => (record.badge, record.since),
             None => (badge_of(status), status.map_or(process.started * 1000, |status| status.stamp)),
@@ -142,7 +142,7 @@ impl Found {
             pane,
             place,
             kind,
-            is_remote: is_bridged || traits.bridge_session_id.is_some(),
+            is_remote: is_bridged || file.bridge_session_id.is_some(),
         })
     }
 }

@@ -7,6 +7,7 @@ pub mod servers;
 
 use std::path::PathBuf;
 
+pub use crate::pane::SPARES;
 pub use discover::{in_pane, list, watch_paths};
 pub use registry::variables;
 pub use resolve::{resolve, resolve_among};
@@ -15,8 +16,6 @@ use crate::pane::Pane;
 use crate::state::{Badge, Millis};
 use crate::tmux::workspace::Place;
 
-/// The tmux session in which warm spares wait. Nothing in it is listed.
-pub const SPARES: &str = "_claude-spares";
 /// A variable that tells why we started a Claude that is no ordinary session.
 pub const ROLE: &str = "CLAUDE_SESSIONS_ROLE";
 /// `claude rc`, and so the sessions that it starts.

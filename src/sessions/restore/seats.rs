@@ -43,7 +43,7 @@ pub fn is_our_own(pane: &Pane) -> bool {
 }
 
 fn takes_a_command(pane: &Pane, first_process: u32, deadline: Instant) -> bool {
-    let is_shell = lineage(first_process).next().is_some_and(|process| process.is_shell);
+    let is_shell = lineage(first_process).next().is_some_and(|process| process.is_shell());
     if !is_shell || live::in_pane(pane).is_some() {
         return false;
     }

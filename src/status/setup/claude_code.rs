@@ -1,7 +1,6 @@
 //! The Claude Code half. Every change to its settings is made by `claude plugin`.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
@@ -59,12 +58,10 @@ pub fn has_our_marketplace() -> bool {
 
 /// The Claude Code processes that run now, by their status files.
 pub fn live_sessions() -> Vec<(Process, StatusFile)> {
-    let files = fs::read_dir(config_dir().join("sessions")).into_iter().flatten().flatten();
-    let session = |file: fs::DirEntry| {
-        let process = Process::find(file.path().file_stem()?.to_str()?.parse().ok()?)?;
+    let session = |process: Process| {
         Some((process, StatusFile::read(&status_file::path(process.pid), process.started)?))
     };
-    files.filter(|file| file.path().extension() == Some("json".as_ref())).filter_map(session).collect()
+    status_file::pids().into_iter().filter_map(Process::find).filter_map(session).collect()
 }
 
 /// tmux's PATH is often shorter than a shell's, so the places that Claude Code installs itself in count too.

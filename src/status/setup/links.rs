@@ -52,7 +52,7 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
 }
 
 pub fn commands_dir() -> PathBuf {
-    env::home_dir().unwrap_or_default().join(".local/bin")
+    crate::system::home().join(".local/bin")
 }
 
 fn put_on_path(name: &str, account: &mut Account) -> Result<()> {

@@ -9,7 +9,6 @@ mod uninstall;
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -21,43 +20,19 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Install the Claude Code plugin, and link the commands into ~/.local/bin
-    Setup {
-        #[command(flatten)]
-        options: install::Options,
-        #[command(flatten)]
-        chosen: Chosen,
-    },
+    Setup(install::Options),
     /// Check each link from Claude Code to the tab, and give the fix for what is broken
-    Doctor(Chosen),
+    Doctor,
     /// Undo the set-up, and take the badges out of the running tmux
-    Uninstall(Chosen),
-}
-
-/// The program's `-L` and `-S`.
-#[derive(clap::Args)]
-pub struct Chosen {
-    #[arg(from_global)]
-    socket_name: Option<String>,
-    #[arg(from_global)]
-    socket: Option<PathBuf>,
-}
-
-impl Chosen {
-    fn server(self) -> Server {
-        match (self.socket, self.socket_name) {
-            (Some(socket), _) => Server::at(socket),
-            (None, Some(name)) => Server::named(&name),
-            (None, None) => Server::current(),
-        }
-    }
+    Uninstall,
 }
 
 impl Command {
-    pub fn run(self) -> Result<u8> {
+    pub fn run(self, server: Server) -> Result<u8> {
         match self {
-            Self::Setup { options, chosen } => install::run(&chosen.server(), &options),
-            Self::Doctor(chosen) => doctor::run(&chosen.server()),
-            Self::Uninstall(chosen) => uninstall::run(chosen.server()),
+            Self::Setup(options) => install::run(&server, &options),
+            Self::Doctor => doctor::run(&server),
+            Self::Uninstall => uninstall::run(server),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::{env, fs, io};
 use anyhow::{Context, Result};
 
 use super::Account;
-use crate::claude::plugin::replace_file;
+use crate::system::replace_file;
 use crate::text::short_path;
 use crate::tmux::{Script, format};
 
@@ -19,7 +19,7 @@ pub fn add_line(binary: &Path, account: &mut Account) -> Result<()> {
     let command = command(binary)?;
     let (path, old, mark) = match files().into_iter().next() {
         Some((path, text)) => (path, text, ADDED),
-        None => (env::home_dir().unwrap_or_default().join(".tmux.conf"), Vec::new(), CREATED),
+        None => (crate::system::home().join(".tmux.conf"), Vec::new(), CREATED),
     };
     let is_there = lines(&old).any(|line| line.starts_with(command.as_bytes()));
     if is_there || users_own_line().is_some() {
@@ -62,7 +62,7 @@ pub fn users_own_line() -> Option<(PathBuf, String)> {
 
 /// The files that tmux reads at its start, with their contents.
 fn files() -> Vec<(PathBuf, Vec<u8>)> {
-    let home = env::home_dir().unwrap_or_default();
+    let home = crate::system::home();
     let xdg = env::var_os("XDG_CONFIG_HOME").map(|folder| Path::new(&folder).join("tmux/tmux.conf"));
     let mut usual: Vec<PathBuf> =
         [Some(home.join(".tmux.conf")), xdg, Some(home.join(".config/tmux/tmux.conf"))]

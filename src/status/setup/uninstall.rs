@@ -60,7 +60,7 @@ fn remove_plugin_files(account: &mut Account) -> Result<()> {
     delete(&plugin::folder(), account)?;
     // A running session keeps its hooks, and would report a missing launcher at every prompt.
     if may_be_in_use {
-        plugin::replace_file(&launcher, IDLE_LAUNCHER.as_bytes(), Permissions::from_mode(0o755))?;
+        crate::system::replace_file(&launcher, IDLE_LAUNCHER.as_bytes(), Permissions::from_mode(0o755))?;
         account.note(format!("Left an empty {} for the sessions that still run", short_path(&launcher)));
     }
     Ok(())

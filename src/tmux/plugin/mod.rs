@@ -81,7 +81,7 @@ pub fn looked_at(server: &Server, earlier: &[PaneId]) -> Result<Vec<PaneId>> {
     let now = server.matching("list-panes", "#{pane_id}", &hooks::is_looked_at())?;
     let mut panes: Vec<PaneId> =
         now.iter().filter_map(|pane| pane.parse().ok()).chain(earlier.to_vec()).collect();
-    panes.sort();
+    panes.sort_unstable();
     panes.dedup();
     if !panes.is_empty() && server.is_off(CLEAR_ON_VISIT)? {
         for pane in panes.drain(..) {
