@@ -85,3 +85,13 @@ fn the_menu_lists_every_pane_as_text_even_on_a_small_terminal() {
         assert!(!home.path("ran").exists());
     });
 }
+
+#[cfg(feature = "sessions")]
+#[test]
+fn a_key_opens_the_picker() {
+    on_every_tmux(|home| {
+        let client = loaded(home, "").attach();
+        client.keys(&["C-b", "a"]);
+        client.wait_for_text("No conversation");
+    });
+}

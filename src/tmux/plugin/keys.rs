@@ -2,28 +2,40 @@
 
 use anyhow::Result;
 
-use super::{CLEAR_ON_VISIT, PROGRAM};
+use super::{CLEAR_ON_VISIT, PROGRAM, SESSIONS_PROGRAM};
 use crate::tmux::format::{expanded, is_off};
 use crate::tmux::{Script, Server};
 
 pub struct Key {
     pub option: &'static str,
     pub default: Option<&'static str>,
-    /// The `claude-status` command that it runs.
-    command: Option<&'static str>,
+    action: Action,
 }
 
-pub const KEYS: [Key; 4] = [
-    Key { option: "@claude_badge_toggle_key", default: None, command: None },
-    Key { option: "@claude_next_key", default: Some("g"), command: Some("next") },
-    Key { option: "@claude_back_key", default: Some("b"), command: Some("back") },
-    Key { option: "@claude_menu_key", default: Some("G"), command: Some("menu") },
+enum Action {
+    Toggle,
+    /// A `claude-status` command.
+    Run(&'static str),
+    Pick,
+}
+
+pub const KEYS: [Key; 5] = [
+    Key { option: "@claude_badge_toggle_key", default: None, action: Action::Toggle },
+    Key { option: "@claude_next_key", default: Some("g"), action: Action::Run("next") },
+    Key { option: "@claude_back_key", default: Some("b"), action: Action::Run("back") },
+    Key { option: "@claude_menu_key", default: Some("G"), action: Action::Run("menu") },
+    Key { option: "@claude_pick_key", default: Some("a"), action: Action::Pick },
 ];
 
 impl Key {
     /// The key that the user wants, and whether they named it.
     pub fn wanted(&self, server: &Server) -> Result<Option<(String, bool)>> {
         Ok(match server.option(self.option)? {
+            _ if matches!(self.action, Action::Pick)
+                && server.option(SESSIONS_PROGRAM)?.is_none_or(|it| it.is_empty()) =>
+            {
+                None
+            }
             Some(key) => (!["", "off", "none"].contains(&key.as_str())).then_some((key, true)),
             None => self.default.map(|key| (key.to_owned(), false)),
         })
@@ -35,14 +47,20 @@ impl Key {
     }
 
     fn action(&self) -> Script {
+        let run = |program, arguments: &str| {
+            Script::of(["run", "-b", &format!("{} {arguments}", expanded(program))])
+        };
         let switch =
             |value, message| Script::of(["set", "-g", CLEAR_ON_VISIT, value]).and(["display", message]);
-        let Some(command) = self.command else {
-            let on = switch("1", "claude-status: done clears when you look at it").to_string();
-            let off = switch("0", "claude-status: done stays until the next prompt").to_string();
-            return Script::of(["if", "-F", &is_off(CLEAR_ON_VISIT), &on, &off]);
-        };
-        Script::of(["run", "-b", &format!("{} {command} --client #{{q:client_name}}", expanded(PROGRAM))])
+        match self.action {
+            Action::Run(command) => run(PROGRAM, &format!("{command} --client #{{q:client_name}}")),
+            Action::Pick => run(SESSIONS_PROGRAM, "popup -t #{pane_id} pick"),
+            Action::Toggle => {
+                let on = switch("1", "claude-status: done clears when you look at it").to_string();
+                let off = switch("0", "claude-status: done stays until the next prompt").to_string();
+                Script::of(["if", "-F", &is_off(CLEAR_ON_VISIT), &on, &off])
+            }
+        }
     }
 
     fn note(&self, what: &str) -> String {
@@ -95,5 +113,5 @@ fn binding(server: &Server, key: &str) -> String {
 }
 
 fn is_ours(binding: &str) -> bool {
-    binding.contains(PROGRAM) || binding.contains("claude-status: done")
+    [PROGRAM, SESSIONS_PROGRAM, "claude-status: done"].iter().any(|mark| binding.contains(mark))
 }

@@ -20,17 +20,21 @@ use crate::state::Badge;
 
 /// The binary as a shell word, escaped to go behind `#{E:}`.
 pub const PROGRAM: &str = "@claude_program";
+/// The same for `claude-sessions`. Empty if it is not installed beside it.
+const SESSIONS_PROGRAM: &str = "@claude_sessions_program";
 /// Where `next` has been.
 pub const TRAIL: &str = "@claude_trail";
 const CLEAR_ON_VISIT: &str = "@claude_badge_clear_on_visit";
 
 /// Loading twice changes nothing, and an option that the user has set stays.
 pub fn load(server: &Server, binary: &Path) -> Result<()> {
-    let program = format::literal(&shlex::try_quote(&binary.to_string_lossy())?);
+    let word = |path: &Path| shlex::try_quote(&path.to_string_lossy()).map(|word| format::literal(&word));
+    let sessions = Some(binary.with_file_name("claude-sessions")).filter(|path| path.is_file());
+    let programs = [word(binary)?, sessions.as_deref().map_or(Ok(String::new()), word)?];
     let defaults =
         defaults().fold(Script::default(), |all, (name, value)| all.and(["set", "-goq", &name, &value]));
     server.run(&defaults)?;
-    for (name, value) in formats(&program, server.version()?) {
+    for (name, value) in formats(programs, server.version()?) {
         server.run(&Script::of(["set", "-g", name, &value]))?;
     }
     keys::bind(server)?;
@@ -40,7 +44,10 @@ pub fn load(server: &Server, binary: &Path) -> Result<()> {
 /// Leaves the server as it was before [`load`], with no badges.
 pub fn unload(server: &Server) -> Result<()> {
     hooks::remove(server)?;
-    let ours = formats("", (0, 0)).into_iter().map(|(name, _)| name).chain([hooks::REFRESH_PENDING, TRAIL]);
+    let ours = formats(Default::default(), (0, 0))
+        .into_iter()
+        .map(|(name, _)| name)
+        .chain([hooks::REFRESH_PENDING, TRAIL]);
     server.run(&ours.fold(Script::default(), |all, name| all.and(["set", "-gqu", name])))?;
     tabs::restore(server)?;
     keys::unbind(server)?;
@@ -96,11 +103,12 @@ fn defaults() -> impl Iterator<Item = (String, String)> {
     Badge::ALL.into_iter().flat_map(fragments::default_glyphs).chain(switches)
 }
 
-fn formats(program: &str, version: (u32, u32)) -> Vec<(&'static str, String)> {
+fn formats([program, sessions_program]: [String; 2], version: (u32, u32)) -> Vec<(&'static str, String)> {
     let plumbing = [
         tabs::tripwire(version),
-        (PROGRAM, program.to_owned()),
         (REFRESH, format!("{program} refresh")),
+        (PROGRAM, program),
+        (SESSIONS_PROGRAM, sessions_program),
         (REFRESH_DUE, tabs::changed() + &hooks::any_missing()),
     ];
     fragments::all(version).into_iter().chain(hooks::formats()).chain(plumbing).collect()
