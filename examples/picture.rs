@@ -7,7 +7,7 @@ use claude_status::tmux::{self, badge};
 use support::{Home, Server, Terminal};
 use unicode_width::UnicodeWidthChar;
 
-const COLUMNS: u16 = 96;
+const COLUMNS: u16 = 104;
 const CELL: usize = 10;
 const THEME: &str = "set -g base-index 1
 set -g status-style 'bg=#1f2430,fg=#c5cad6'
