@@ -102,6 +102,10 @@ impl Job {
         is_silent || session.moments().began.is_some_and(|began| began <= self.latest)
     }
 
+    pub fn has_open_call(&self) -> bool {
+        !self.open_calls.is_empty()
+    }
+
     /// What the oldest unanswered call of this tool asks for.
     pub fn question(&self, tool: &str) -> Option<String> {
         let call = self.open_calls.iter().find(|call| call.event.tool.as_deref() == Some(tool))?;

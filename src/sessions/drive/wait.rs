@@ -96,7 +96,10 @@ pub fn follow(
             return Ok(outcome);
         }
         at_rest_since = record.session.is_at_rest().then(|| at_rest_since.unwrap_or(now));
+        let is_main_threads = record.session.dialog(now).is_some_and(|dialog| dialog.agent.is_none());
+        let is_call_missing = is_main_threads && !job.has_open_call();
         let due = match at_rest_since {
+            _ if is_asking(&record) && is_call_missing => Some(record.since + TRANSCRIPT_LAG),
             _ if is_asking(&record) => Some(record.since + DIALOG_DELAY),
             since => since.map(|since| since + TRANSCRIPT_LAG),
         };
