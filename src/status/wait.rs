@@ -41,18 +41,27 @@ pub fn run(pane: &Pane, options: &Options) -> Result<u8> {
     let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
     let path = pane.record_path()?;
     watcher::revive(&pane.server, pane.server_pid)?;
-    let mut sleeper = Sleeper::new(&[pane.server.expand(&pane.id.to_string(), "#{pane_pid}")?.parse()?]);
-    let mut had_owner = false;
+    let pane_pid = pane.server.expand(&pane.id.to_string(), "#{pane_pid}")?.parse()?;
+    let (mut sleeper, mut owner, mut has_ended) = (Sleeper::new(&[pane_pid]), None, false);
     loop {
         let is_watching = sleeper.watch(&path);
         let badge = match pane.record() {
             Some(record) => {
-                had_owner = record.owner.role != Role::Pane;
+                // Its watcher would tell us of its end, but may be killed along with it.
+                let holder = (record.owner.role != Role::Pane).then_some(record.owner.process.pid);
+                if holder != owner {
+                    (owner, has_ended) = (holder, false);
+                    sleeper = Sleeper::new(&[pane_pid, holder.unwrap_or(pane_pid)]);
+                    continue;
+                }
                 record.badge
             }
-            None if had_owner => return gone("Claude has left the pane"),
+            None if owner.is_some() => return gone(),
             None => pane.badge().unwrap_or_default(),
         };
+        if has_ended {
+            return gone();
+        }
         if options.states.contains(&Wanted(badge)) {
             writeln!(io::stdout(), "{}", badge.map_or("idle", Badge::name))?;
             return Ok(0);
@@ -62,13 +71,12 @@ pub fn run(pane: &Pane, options: &Options) -> Result<u8> {
             return Ok(exit::TIMED_OUT);
         }
         let left = left.map(|left| left.as_millis() as Millis + 1);
-        if !sleeper.sleep(None, left.into_iter().chain((!is_watching).then_some(BLIND_INTERVAL)).min()) {
-            return gone("the pane has closed");
-        }
+        has_ended =
+            !sleeper.sleep(None, left.into_iter().chain((!is_watching).then_some(BLIND_INTERVAL)).min());
     }
 }
 
-fn gone(why: &str) -> Result<u8> {
-    eprintln!("claude-status: {why}");
+fn gone() -> Result<u8> {
+    eprintln!("claude-status: Claude or its pane has gone");
     Ok(exit::GONE)
 }

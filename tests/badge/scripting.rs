@@ -76,8 +76,13 @@ fn wait_tells_how_it_ended() {
     assert_eq!(outcome(timed), (Some(124), String::new()));
     claude.status("asking");
     assert_eq!(outcome(early), (Some(0), "question\n".into()));
+    signal(claude.watcher(), Signal::SIGKILL);
     claude.kill();
     assert_eq!(outcome(for_done), (Some(3), String::new()));
+
+    let for_job = start_waiting(&here, "--for done");
+    run(&here, "run sleep 0.1");
+    assert_eq!(outcome(for_job), (Some(0), "done\n".into()));
 
     let for_pane = start_waiting(&here, "-t there");
     server.run(&["kill-window", "-t", "there"]);
