@@ -75,7 +75,8 @@ fn a_windows_own_format_gets_the_badge_too() {
     on_every_tmux(|home| {
         let (server, client) = with_badges(home, "");
         server.run(&["setw", "-t", "work", "window-status-format", "(#W)"]);
-        client.wait_for_status("(work ❓)");
+        run(&server.pane("work"), "plan");
+        client.wait_for_status("(work 📝)");
     });
 }
 

@@ -5,6 +5,7 @@ use crate::tmux::badge::{PANE_STATUS, RANKED_PANES, WINDOW_STATUS, most_urgent};
 use crate::tmux::format::{each_window, equal, expanded, matches, var, when};
 
 pub const BADGE_FORMAT: &str = "@claude_badge_fmt";
+const WINDOW_BADGE: &str = "@claude_window_badge";
 const SESSION_STATES: &str = "@claude_session_states";
 const SERVER_STATES: &str = "@claude_server_states";
 
@@ -12,10 +13,14 @@ pub fn all(version: (u32, u32)) -> Vec<(&'static str, String)> {
     let session_state = var(&format!("E;{}:{SESSION_STATES}", most_urgent()));
     // A linked window counts in the first session that has it.
     let is_first_link = matches("#{q:session_name}#,*", "#{window_linked_sessions_list}#,");
+    let window_badge = badge_for(&var(WINDOW_STATUS));
+    // Each tab scans the fragment at each redraw, so its bulk is kept apart where tmux has the depth to spare.
+    let in_tab = if version >= (3, 2) { expanded(WINDOW_BADGE) } else { window_badge.clone() };
     vec![
         (SESSION_STATES, format!("#{{W:{}}}", var(WINDOW_STATUS))),
         (SERVER_STATES, each_window(&when(&is_first_link, &var(RANKED_PANES), ""))),
-        (BADGE_FORMAT, when(WINDOW_STATUS, &badge_for(&var(WINDOW_STATUS)), "")),
+        (BADGE_FORMAT, when(WINDOW_STATUS, &in_tab, "")),
+        (WINDOW_BADGE, window_badge),
         ("@claude_pane_badge_fmt", when(PANE_STATUS, &badge_for(&var(PANE_STATUS)), "")),
         ("@claude_session_badge_fmt", when(&expanded(SESSION_STATES), &badge_for(&session_state), "")),
         ("@claude_summary_counts", summary(version)),

@@ -23,13 +23,13 @@ pub fn changed() -> String {
 /// Some changes fire no hook: `setw`, and `swap-pane` before tmux 3.3. This part of the status line draws nothing,
 /// and starts a refresh when it finds one.
 pub fn tripwire(version: (u32, u32)) -> (&'static str, String) {
-    let swapped = if version < (3, 3) { when(&badge::needs_ranking(), "1", "") } else { String::new() };
-    let in_any_window = format!("#{{W:{}{swapped}}}", when(badge::WINDOW_STATUS, &changed(), ""));
+    let is_swapped = format!("#{{W:{}}}", when(&badge::needs_ranking(), "1", ""));
+    let is_due = if version < (3, 3) { either(&changed(), &is_swapped) } else { changed() };
     // tmux runs the same command at most once a second. A shell comment makes it another for each change.
     let change =
         FORMATS.map(|format| var(&format!("s/[^a-z0-9]//:{format}"))).concat() + "#{W:#{P:#{pane_id}}}";
     let command = format!("#({} >/dev/null 2>&1 ## {change})", expanded(REFRESH));
-    ("@claude_tripwire", when(&either(&changed(), &in_any_window), &command, ""))
+    ("@claude_tripwire", when(&is_due, &command, ""))
 }
 
 pub fn repair(server: &Server) -> Result<()> {
