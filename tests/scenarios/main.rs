@@ -27,24 +27,26 @@ macro_rules! scenarios {
 
 scenarios! {
     current on None, {
-        agent_and_blocked_stop agent_and_interrupt agent_and_plan agent_and_queued_prompt agent_background
-        agent_background_killed agent_error agent_foreground agent_permission_after_stop
-        agent_permission_escape agent_permission_parallel
-        agents_view
+        agent_and_blocked_stop agent_and_clear agent_and_denied_permission agent_and_error agent_and_interrupt
+        agent_and_plan agent_and_queued_prompt agent_background agent_background_killed
+        agent_ends_behind_dialog agent_error agent_foreground agent_permission_across_stop
+        agent_permission_after_stop agent_permission_escape agent_permission_parallel
+        agent_reports_during_turn
+        agents_in_turn agents_view
         auto_mode
-        background_monitor background_shell background_shell_ctrl_b background_shell_interrupt
-        background_shell_killed
+        background_monitor background_shell background_shell_ctrl_b background_shell_ends_behind_dialog
+        background_shell_interrupt background_shell_killed
         detached_session
         error_400 error_401 error_429 error_529 error_retry_recovers error_with_queued_prompt
         error_with_shell
-        interrupt_before_output interrupt_stream_ctrl_c interrupt_stream_esc interrupt_tool_ctrl_c
-        interrupt_tool_esc interrupt_with_queued_prompt
+        interrupt_after_blocked_stop interrupt_before_output interrupt_stream_ctrl_c interrupt_stream_esc
+        interrupt_tool_ctrl_c interrupt_tool_esc interrupt_with_queued_prompt
         local_bash_mode local_commands local_dialog_mid_turn
         loop_cron loop_cron_and_interrupt loop_cron_and_shell loop_cron_invalid loop_wakeup
         loop_wakeup_escape
         mcp_elicitation
         nested_print nested_print_killed
-        other_hook_blocks_prompt other_hook_blocks_stop other_hook_ends_turn
+        other_hook_blocks_prompt other_hook_blocks_stop other_hook_delays_stop other_hook_ends_turn
         permission_allow permission_allow_fast permission_by_other_hook permission_deny
         permission_deny_feedback permission_escape permission_twice
         plan_approved plan_feedback plan_rejected
