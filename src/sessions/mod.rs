@@ -1,19 +1,21 @@
 //! `claude-sessions`: a folder a feature, each with its own subcommands.
 
-pub mod activity;
+mod activity;
+mod archive;
 pub mod config;
-pub mod drive;
-pub mod launch;
-pub mod layout;
-pub mod live;
-pub mod manage;
-pub mod monitor;
-pub mod picker;
+mod drive;
+mod launch;
+mod layout;
+mod live;
+mod manage;
+mod monitor;
+mod picker;
 mod pool;
-pub mod ralph;
+mod ralph;
+mod remote;
 mod restore;
 mod statusline;
-pub mod tui;
+mod tui;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
@@ -63,6 +65,7 @@ pub fn run() -> Result<u8> {
 
 fn dispatch(command: Command, isolated: bool) -> Result<u8> {
     match command {
+        Command::Manage(manage::Command::Ls(list)) if list.watch => picker::run_default(),
         Command::Manage(command) => command.run(isolated),
         Command::Picker(command) => command.run(),
         Command::Drive(command) => command.run(),

@@ -2,6 +2,7 @@
 
 mod extras;
 mod keys;
+mod layers;
 mod list;
 mod new;
 mod restore;

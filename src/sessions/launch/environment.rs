@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 
-/// The [`super::Options`] that a Claude was started with, as JSON.
-pub const OPTIONS: &str = "CLAUDE_SESSIONS_OPTIONS";
+use crate::sessions::live::{OPTIONS, ROLE};
+
 /// Set for a command that runs in one of our popups.
 pub const POPUP: &str = "CLAUDE_SESSIONS_POPUP";
 
 /// These describe a terminal or a shell, so the new pane's own are right.
 pub const OF_THE_PANE: [&str; 5] = ["TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE"];
-const OF_THE_CALLER: [&str; 9] =
-    ["_", "COLUMNS", "LINES", "OLDPWD", "PWD", "SHLVL", OPTIONS, POPUP, crate::sessions::live::ROLE];
+const OF_THE_CALLER: [&str; 9] = ["_", "COLUMNS", "LINES", "OLDPWD", "PWD", "SHLVL", OPTIONS, POPUP, ROLE];
 
 /// What Claude Code sets for its tools. With these, a session that Claude starts would pass for a part of it.
 const OF_A_CALLING_CLAUDE: [&str; 15] = [

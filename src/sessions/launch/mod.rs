@@ -1,22 +1,21 @@
 //! Starting Claude Code in a tmux window.
 
 pub mod environment;
-pub mod host;
 mod options;
 pub mod ready;
 mod site;
+mod ticket;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-pub use host::Ticket;
 pub use options::{COMPACT_PERCENT, COMPACT_WINDOW, Options};
 pub use site::Site;
+pub use ticket::{Ticket, claude_program};
 
-use super::{layout, pool};
+use super::layout;
 use crate::claude::plugin;
 use crate::pane::Pane;
-use crate::tmux::Server;
 use crate::{system, text};
 
 /// A session to be started.
@@ -34,26 +33,6 @@ impl Launch {
     /// `options` are final: see [`Options::with_defaults`].
     pub fn new(folder: &Path, options: Options) -> Result<Self> {
         Ok(Self { folder: real_folder(folder)?, options, resume: None, arguments: Vec::new() })
-    }
-
-    /// Returns as soon as there is a pane. [`ready::wait`] waits for Claude.
-    pub fn start(&self, server: &Server) -> Result<Pane> {
-        self.options.layout.as_deref().map(layout::check).transpose()?;
-        // A mistake in the config file is reported before anything starts.
-        pool::size()?;
-        let ticket = self.ticket()?;
-        let pane = Site::with(server, |site| {
-            let destination = site.destination(&self.folder);
-            let pane = match pool::take(site, self, &ticket) {
-                Some(spare) => site.adopt(&destination, spare, &self.folder)?,
-                None => site.open(&destination, self.window_name(), &ticket)?,
-            };
-            // A pool that cannot be filled costs only time.
-            let _ = pool::refill(site, self, &ticket);
-            Ok(pane)
-        })?;
-        self.arrange(&pane)?;
-        Ok(pane)
     }
 
     pub fn arrange(&self, pane: &Pane) -> Result<()> {

@@ -8,8 +8,8 @@ use clap::{Args, FromArgMatches};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::environment::OPTIONS;
-use crate::sessions::{config, layout, live};
+use crate::sessions::live::OPTIONS;
+use crate::sessions::{config, layout};
 
 pub const COMPACT_PERCENT: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
 pub const COMPACT_WINDOW: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
@@ -62,11 +62,6 @@ impl Options {
     pub fn configured() -> Result<Self> {
         let matches = Self::augment_args(clap::Command::new("claude-sessions")).try_get_matches_from([""])?;
         Self::from_arg_matches(&matches)?.with_defaults()
-    }
-
-    /// Those that we started a running Claude with.
-    pub fn of_process(pid: u32) -> Option<Self> {
-        serde_json::from_str(live::variables(pid, &[OPTIONS]).get(OPTIONS)?).ok()
     }
 
     pub fn with_defaults(self) -> Result<Self> {

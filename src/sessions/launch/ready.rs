@@ -4,13 +4,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
-use super::host::FAILURE_PROMPT;
 use crate::pane::Pane;
 use crate::sessions::live::{self, Live};
 use crate::state::Millis;
 use crate::system::Sleeper;
 use crate::tmux::workspace::windows;
 
+/// The host's last line under the words of a Claude that failed.
+pub const FAILURE_PROMPT: &str = "Claude Code has ended. Press Enter to close.";
 /// Only the screen shows a dialog at the start, and nothing tells of a change to it.
 const LOOK_AT_SCREEN: Millis = 150;
 /// Claude's first hook and its first status come together, but it may have only one: with `--bare` it runs no hooks.

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use serde_json::Value;
+
 use super::registry;
-use super::{Kind, Live, PANEL, REMOTE, ROLE, SPARES, is_same_pane, servers};
+use super::{Kind, Live, OPTIONS, PANEL, REMOTE, ROLE, SPARES, is_same_pane, servers};
 use crate::claude::history::{self, Summary};
 use crate::claude::status_file::{self, StatusFile};
 use crate::pane::{self, Entry, Pane, Record};
-use crate::sessions::launch::Options;
-use crate::sessions::launch::environment::OPTIONS;
 use crate::state::{Activity, Badge, Session, Status};
 use crate::system;
 use crate::system::process::{Process, lineage};
@@ -125,7 +125,8 @@ impl Found {
         let (id, cwd) = (id.or(file.session_id)?, file.cwd.or(cwd)?);
         let transcript = transcript.unwrap_or_else(|| history::project_dir(&cwd).join(format!("{id}.jsonl")));
         // Older versions of Claude Code leave the name out.
-        let name = file.name.or_else(|| Options::of_process(process.pid)?.name);
+        let name =
+            file.name.or_else(|| Some(registry::options::<Value>(process.pid)?["name"].as_str()?.into()));
         let name = name.unwrap_or_else(|| cwd.file_name().unwrap_or_default().to_string_lossy().into());
         let title = Summary::read(&transcript).ok().map(|summary| summary.title);
         let (pane, place) = seat.unzip();

@@ -9,13 +9,15 @@ use std::path::PathBuf;
 
 pub use crate::pane::SPARES;
 pub use discover::{in_pane, list, watch_paths};
-pub use registry::variables;
+pub use registry::{options, variables};
 pub use resolve::{resolve, resolve_among};
 
 use crate::pane::Pane;
 use crate::state::{Badge, Millis};
 use crate::tmux::workspace::Place;
 
+/// A variable with the flags that we started a Claude with, as JSON.
+pub const OPTIONS: &str = "CLAUDE_SESSIONS_OPTIONS";
 /// A variable that tells why we started a Claude that is no ordinary session.
 pub const ROLE: &str = "CLAUDE_SESSIONS_ROLE";
 /// `claude rc`, and so the sessions that it starts.

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::Kind;
+use serde::de::DeserializeOwned;
+
+use super::{Kind, OPTIONS};
 use crate::claude::status_file::StatusFile;
 use crate::system::process;
 
@@ -19,4 +21,9 @@ pub fn variables(pid: u32, names: &[&'static str]) -> HashMap<&'static str, Stri
     let all = process::environment(pid);
     let pairs = all.iter().filter_map(|pair| pair.split_once('='));
     pairs.filter_map(|(name, value)| Some((*names.iter().find(|it| **it == name)?, value.into()))).collect()
+}
+
+/// The flags that we started a Claude with.
+pub fn options<T: DeserializeOwned>(pid: u32) -> Option<T> {
+    serde_json::from_str(variables(pid, &[OPTIONS]).get(OPTIONS)?).ok()
 }

@@ -2,9 +2,10 @@
 
 use std::env;
 
+use crate::pane::Pane;
 use crate::tmux::Server;
 
-pub const SOCKET_VARIABLE: &str = "CLAUDE_SESSIONS_SOCKET";
+const SOCKET_VARIABLE: &str = "CLAUDE_SESSIONS_SOCKET";
 
 /// Our own server, which may not be running.
 pub fn isolated() -> Server {
@@ -30,6 +31,16 @@ pub fn known() -> Vec<Server> {
 pub fn is_same(a: &Server, b: &Server) -> bool {
     let real = |server: &Server| server.socket().canonicalize().unwrap_or_else(|_| server.socket().into());
     real(a) == real(b)
+}
+
+/// What the user can type to see the pane.
+pub fn attach_hint(pane: &Pane) -> String {
+    let command = format!("claude-sessions attach {}", pane.id);
+    if is_same(&pane.server, &for_new_sessions()) {
+        return command;
+    }
+    let socket = pane.server.socket().to_string_lossy();
+    format!("{SOCKET_VARIABLE}={} {command}", shlex::try_quote(&socket).unwrap_or_default())
 }
 
 fn chosen() -> Option<Server> {

@@ -9,7 +9,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
 use super::list;
-use crate::sessions::launch::host;
+use crate::sessions::launch::claude_program;
 use crate::sessions::live::{self, Kind, Live};
 use crate::sessions::restore;
 use crate::state::Millis;
@@ -108,7 +108,7 @@ fn ask_to_end(live: &Live) -> Result<()> {
         return signal(live, Signal::SIGCONT);
     };
     // Claude Code's daemon would take a signal for a crash, and start the session again.
-    let output = Command::new(host::claude_program()?).args(["stop", job]).stdin(Stdio::null()).output()?;
+    let output = Command::new(claude_program()?).args(["stop", job]).stdin(Stdio::null()).output()?;
     ensure!(output.status.success(), "claude stop {job}: {}", String::from_utf8_lossy(&output.stderr).trim());
     Ok(())
 }

@@ -13,7 +13,6 @@ use unicode_width::UnicodeWidthStr;
 use super::popup;
 use crate::claude::history::{self, Summary};
 use crate::sessions::live::{self, Kind, Live};
-use crate::sessions::picker;
 use crate::state::{Badge, Millis};
 use crate::{system, text};
 
@@ -38,7 +37,7 @@ pub struct Arguments {
     json: bool,
     /// Open the picker, which stays up to date
     #[arg(short, long, exclusive = true)]
-    watch: bool,
+    pub watch: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -73,10 +72,7 @@ pub struct Row {
     transcript: PathBuf,
 }
 
-pub fn run(Arguments { all, status, hide, sort, json, watch }: Arguments) -> Result<u8> {
-    if watch {
-        return picker::run_default();
-    }
+pub fn run(Arguments { all, status, hide, sort, json, .. }: Arguments) -> Result<u8> {
     let mut rows: Vec<Row> = live::list().into_iter().map(Row::from).collect();
     let is_shown = |state: &str| {
         (status.is_empty() || status.iter().any(|it| it == state)) && hide.iter().all(|it| it != state)

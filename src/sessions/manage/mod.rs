@@ -1,10 +1,10 @@
 //! The commands that start, list, show and end sessions.
 
+mod host;
 mod kill;
 mod list;
 mod new;
 mod popup;
-pub mod remote;
 mod show;
 mod usage;
 
@@ -16,8 +16,7 @@ pub use new::{open, start_or_attach};
 pub use popup::hold_on_error;
 pub use show::show;
 
-use super::launch::host;
-use super::{pool, restore, statusline};
+use super::{pool, remote, restore, statusline};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -63,7 +62,7 @@ impl Command {
             Self::Kill(arguments) => kill::run(arguments),
             Self::Restore(arguments) => restore::run(arguments),
             Self::Usage => usage::run(),
-            Self::Rc(arguments) => remote::run(arguments),
+            Self::Rc(arguments) => remote::run(arguments).inspect(|_| popup::hold()),
             Self::Pool { action } => pool::run(action),
             Self::Statusline => statusline::run(),
             Self::Popup(arguments) => popup::run(arguments),

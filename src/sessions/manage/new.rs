@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::{list, remote, show};
+use super::{list, show};
 use crate::claude::history::{self, Summary};
 use crate::pane::Pane;
 use crate::sessions::launch::ready::{self, Start};
-use crate::sessions::launch::{Launch, Options, real_folder};
+use crate::sessions::launch::{Launch, Options, Site, real_folder};
 use crate::sessions::live::{self, Live, SPARES, servers};
-use crate::sessions::restore;
+use crate::sessions::{layout, pool, remote, restore};
 use crate::tmux::Server;
 use crate::tmux::workspace::windows;
 
@@ -62,7 +62,7 @@ pub fn run(arguments: Arguments, isolated_before: bool) -> Result<u8> {
         return start_and_show(&launch, &server);
     }
     let pane = start(&launch, &server)?;
-    let attach = || show::command_for(&pane);
+    let attach = || servers::attach_hint(&pane);
     match ready::wait(&pane, Duration::from_secs(timeout))? {
         Start::Ready(live) => {
             restore::note(&server).map(drop).unwrap_or_else(|error| eprintln!("claude-sessions: {error:#}"));
@@ -143,8 +143,23 @@ fn launch(dir: Option<&Path>, conversation: Option<Summary>, options: Options) -
     Ok(Launch { resume, ..launch })
 }
 
+/// Returns as soon as there is a pane. [`ready::wait`] waits for Claude.
 fn start(launch: &Launch, server: &Server) -> Result<Pane> {
-    let pane = launch.start(server)?;
+    // A mistake in the config file is reported before anything starts.
+    launch.options.layout.as_deref().map(layout::check).transpose()?;
+    pool::size()?;
+    let ticket = launch.ticket()?;
+    let pane = Site::with(server, |site| {
+        let destination = site.destination(&launch.folder);
+        let pane = match pool::take(site, launch, &ticket) {
+            Some(spare) => site.adopt(&destination, spare, &launch.folder)?,
+            None => site.open(&destination, launch.window_name(), &ticket)?,
+        };
+        // A pool that cannot be filled costs only time.
+        let _ = pool::refill(site, launch, &ticket);
+        Ok(pane)
+    })?;
+    launch.arrange(&pane)?;
     remote::revive();
     Ok(pane)
 }

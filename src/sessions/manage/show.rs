@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{list, popup};
 use crate::pane::Pane;
-use crate::sessions::launch::{Site, host};
+use crate::sessions::launch::{Site, claude_program};
 use crate::sessions::live::{self, Kind, Live, servers};
 use crate::tmux::workspace::clients;
 use crate::tmux::workspace::windows::{self, Destination};
@@ -50,7 +50,7 @@ pub fn show(live: &Live) -> Result<u8> {
     match (&live.pane, &live.kind) {
         (Some(pane), _) => show_pane(pane, false),
         (None, Kind::Background { job }) => {
-            let mut command = Command::new(host::claude_program()?);
+            let mut command = Command::new(claude_program()?);
             command.args(["attach", job]);
             take_over(command, &live.name)
         }
@@ -80,16 +80,6 @@ pub(super) fn show_pane(pane: &Pane, detach_others: bool) -> Result<u8> {
         return Ok(0);
     }
     take_over(clients::attach_command(server, pane.id), "claude")
-}
-
-/// What the user can type to see the pane.
-pub(super) fn command_for(pane: &Pane) -> String {
-    let command = format!("claude-sessions attach {}", pane.id);
-    if servers::is_same(&pane.server, &servers::for_new_sessions()) {
-        return command;
-    }
-    let socket = pane.server.socket().to_string_lossy();
-    format!("{}={} {command}", servers::SOCKET_VARIABLE, shlex::try_quote(&socket).unwrap_or_default())
 }
 
 fn pane_of_ours(id: &str) -> Option<Pane> {

@@ -10,7 +10,7 @@ use nix::unistd::Pid;
 use super::popup;
 use crate::claude::status_file::{self, StatusFile};
 use crate::pane::Pane;
-use crate::sessions::launch::{environment, host};
+use crate::sessions::launch::{claude_program, environment};
 use crate::sessions::live::{PANEL, ROLE};
 use crate::state::Activity;
 use crate::system::{self, Sleeper};
@@ -20,7 +20,7 @@ pub fn run() -> Result<u8> {
         return popup::open(&pane, &["usage".into()]);
     }
     ensure!(io::stdin().is_terminal(), "the usage panel needs a terminal");
-    let mut command = Command::new(host::claude_program()?);
+    let mut command = Command::new(claude_program()?);
     // With no pane, it cannot touch the badge of the one under the popup.
     command
         .args(["--strict-mcp-config", "/usage"])

@@ -33,10 +33,6 @@ pub struct Common {
 }
 
 impl Common {
-    pub fn preset(&self) -> Result<Preset> {
-        Ok(self.preset.unwrap_or(config::section::<Settings>("monitor")?.preset))
-    }
-
     pub fn is_live(&self) -> bool {
         matches!(Mode::new(self.json, self.once), Mode::Live)
     }

@@ -139,7 +139,7 @@ impl Follower {
         let live = match &mut self.rule {
             Rule::File | Rule::Project(_) => None,
             Rule::Process(pid) => live::list().into_iter().find(|live| live.pid == *pid),
-            Rule::Pane(pane) => live::list().into_iter().find(|live| is_in(live, pane)),
+            Rule::Pane(pane) => live::in_pane(pane),
             Rule::Window(pane, fallback) => {
                 in_window(pane, self.subject.as_ref()).inspect(|_| *fallback = None)
             }
@@ -207,16 +207,11 @@ impl Follower {
 
 /// The Claude that is being followed already, or else the one in the pane that was used last.
 fn in_window(own: &Pane, current: Option<&Subject>) -> Option<Live> {
-    let fields = ["#{pane_active}#{pane_last}", "#{pane_id}"];
-    let panes = own.server.list(&["list-panes", "-t", &own.id.to_string()], fields).ok()?;
+    let panes = own.server.panes_around(own.id).ok()?;
     let rank = |live: Live| {
         let pane = live.pane.as_ref().filter(|pane| pane.server_pid == own.server_pid)?;
-        let [recency, _] = panes.iter().find(|[_, id]| *id == pane.id.to_string())?;
-        Some(((current.is_some_and(|current| current.pid == Some(live.pid)), recency), live))
+        let is_followed = current.is_some_and(|current| current.pid == Some(live.pid));
+        Some(((!is_followed, panes.iter().position(|id| *id == pane.id)?), live))
     };
-    live::list().into_iter().filter_map(rank).max_by_key(|(rank, _)| *rank).map(|(_, live)| live)
-}
-
-fn is_in(live: &Live, pane: &Pane) -> bool {
-    live.pane.as_ref().is_some_and(|own| (own.server_pid, own.id) == (pane.server_pid, pane.id))
+    live::list().into_iter().filter_map(rank).min_by_key(|(rank, _)| *rank).map(|(_, live)| live)
 }

@@ -11,10 +11,10 @@ use ratatui::crossterm::terminal;
 use super::library::Library;
 use super::model::{Destination, Effect, Model, News, Notice};
 use super::preview::Source;
-use super::{archive, view, worker};
+use super::{view, worker};
 use crate::claude::history;
 use crate::sessions::tui::{Event, Screen};
-use crate::sessions::{live, manage};
+use crate::sessions::{archive, live, manage};
 use crate::system;
 
 /// Ages are in minutes. It also bounds how long a Claude that was killed outside tmux stays listed.

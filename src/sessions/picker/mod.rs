@@ -3,7 +3,6 @@
 //! `model` turns events into effects and knows no terminal. `app` feeds it, and carries the effects out.
 
 mod app;
-pub mod archive;
 mod catalog;
 mod library;
 mod list;

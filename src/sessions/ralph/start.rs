@@ -63,7 +63,7 @@ impl Args {
             "{} has no checklist; add lines like `- [ ] task`, or give --promise",
             named.display()
         );
-        launch::host::claude_program()?;
+        launch::claude_program()?;
 
         begin(&mut state, file.strip_prefix(&project.0).unwrap_or(&file), &options);
         Loop { project, file, state, options, claude_args: self.claude_args }.run(checklist)

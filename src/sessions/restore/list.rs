@@ -79,7 +79,7 @@ impl Entry {
         let mut variables = live::variables(live.pid, &["CLAUDE_CONFIG_DIR"]);
         let process = Process { pid: live.pid, started: live.started };
         process.is_alive().then(|| Self {
-            options: Options::of_process(live.pid),
+            options: live::options(live.pid),
             config_dir: variables.remove("CLAUDE_CONFIG_DIR"),
             id: live.id,
             name: live.name,

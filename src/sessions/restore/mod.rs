@@ -13,11 +13,10 @@ use anyhow::{Result, bail};
 use list::Entry;
 pub use list::{forget, note};
 
-use super::config;
 use super::launch::ready::{self, Start};
 use super::launch::{Launch, Site};
 use super::live::{self, servers};
-use super::manage::remote;
+use super::{config, remote};
 use crate::pane::Pane;
 use crate::text;
 use crate::tmux::Server;

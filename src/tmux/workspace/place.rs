@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::tmux::{PaneId, Script, Server};
+use crate::tmux::{PaneId, Script, Server, input};
 
 /// Where a pane is, by the names that a user sees.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,8 +72,21 @@ impl Server {
 
     /// What the pane shows, with wrapped lines joined and empty ones left out.
     pub fn text_of(&self, pane: PaneId) -> Result<String> {
-        let screen = self.run(&Script::of(["capture-pane", "-pJ", "-t", &pane.to_string()]))?;
+        let screen = input::text(self, pane, 0)?;
         Ok(screen.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"))
+    }
+
+    /// What the pane shows, with the escape sequences for colours and attributes.
+    pub fn styled_text_of(&self, pane: PaneId) -> Result<String> {
+        self.run(&Script::of(["capture-pane", "-ep", "-t", &pane.to_string()]))
+    }
+
+    /// The panes of this pane's window: the active one first, then the one that was active before it.
+    pub fn panes_around(&self, pane: PaneId) -> Result<Vec<PaneId>> {
+        let fields = ["#{pane_active}#{pane_last}", "#{pane_id}"];
+        let mut panes = self.list(&["list-panes", "-t", &pane.to_string()], fields)?;
+        panes.sort();
+        Ok(panes.iter().rev().filter_map(|[_, id]| id.parse().ok()).collect())
     }
 
     /// Has the pane's shell run a command. What was half typed there is a `C-y` away.

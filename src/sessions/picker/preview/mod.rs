@@ -10,7 +10,7 @@ use ratatui::text::Line;
 use super::row::{Row, State};
 use crate::claude::history::{self, Event};
 use crate::sessions::tui::{lines, theme};
-use crate::tmux::{PaneId, Script, Server};
+use crate::tmux::{PaneId, Server};
 
 const MESSAGES: usize = 40;
 
@@ -48,9 +48,7 @@ impl Source {
     }
 
     pub fn read(&self) -> Content {
-        let capture = |(pane, socket): &(PaneId, PathBuf)| {
-            Server::at(socket).run(&Script::of(["capture-pane", "-ep", "-t", &pane.to_string()])).ok()
-        };
+        let capture = |(pane, socket): &(PaneId, PathBuf)| Server::at(socket).styled_text_of(*pane).ok();
         if let Some(captured) = self.pane.as_ref().and_then(capture) {
             return Content::Screen(screen::parse(&captured));
         }

@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{popup, show};
 use crate::pane::Pane;
 use crate::sessions::config::{self, Store};
 use crate::sessions::launch::{Site, Ticket, folder_name, ready, real_folder};
@@ -62,7 +61,6 @@ pub fn run(Arguments { action, dir }: Arguments) -> Result<u8> {
         }
     };
     writeln!(io::stdout(), "{message}")?;
-    popup::hold();
     Ok(0)
 }
 
@@ -87,7 +85,7 @@ fn turn_on(folder: &str) -> Result<String> {
         thread::sleep(Duration::from_millis(50));
     };
     store().update(|projects| projects.folders.insert(folder.into()))?;
-    let (folder, attach) = (label(folder), show::command_for(&pane));
+    let (folder, attach) = (label(folder), servers::attach_hint(&pane));
     Ok(format!("{screen}\n\nRemote Control is on for {folder}. `{attach}` shows it."))
 }
 

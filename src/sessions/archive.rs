@@ -23,7 +23,7 @@ pub fn set(id: &str, is_archived: bool) -> Result<()> {
         .map(drop)
 }
 
-pub(super) fn path() -> PathBuf {
+pub fn path() -> PathBuf {
     config::state_dir().join("archive.json")
 }
 
