@@ -2,6 +2,7 @@
 //!
 //! A view owns its loop: `draw`, then `wait`, which sleeps until something happens.
 
+mod emoji;
 pub mod format;
 pub mod lines;
 pub mod live;
@@ -90,7 +91,10 @@ impl<M: Send + 'static> Screen<M> {
     }
 
     pub fn draw(&mut self, render: impl FnOnce(&mut Frame)) -> Result<()> {
-        self.terminal.draw(render)?;
+        self.terminal.draw(|frame| {
+            render(frame);
+            emoji::simplify(frame.buffer_mut());
+        })?;
         Ok(())
     }
 

@@ -1,6 +1,5 @@
 //! Draws the model: a heading, the search line, the rows, the preview and a line of keys.
 
-mod emoji;
 mod help;
 mod rows;
 
@@ -50,7 +49,6 @@ pub fn draw(frame: &mut Frame, model: &mut Model, now: i64) -> Range<usize> {
         false => rows::table(model, in_view.clone(), rows_area.width.into(), now),
     };
     frame.render_widget(Text::from(text), rows_area);
-    emoji::simplify(frame.buffer_mut());
     in_view
 }
 
