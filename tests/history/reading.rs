@@ -2,7 +2,7 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use claude_status::claude::history::{self, Line, Reader, Summary};
+use claude_status::claude::history::{self, Line, MessageCounter, Reader, Summary};
 use serde_json::json;
 
 use crate::fixture::*;
@@ -26,7 +26,8 @@ fn samples_are_summarised() {
     let projects = ["-home-user-code-shop-api", "-home-user-code-my-parser-v2"];
     let paths = projects.map(|name| history::transcripts_in(&samples().join("projects").join(name))).concat();
     let describe = |summary: &Summary| {
-        let (count, cwd) = (history::message_count(&summary.path).unwrap(), summary.cwd.as_ref().unwrap());
+        let (count, cwd) =
+            (MessageCounter::new(&summary.path).count().unwrap(), summary.cwd.as_ref().unwrap());
         format!("{:.4}|{}|{}|{}|{count}", summary.id, summary.title, cwd.display(), summary.has_prompt)
     };
     let mut found: Vec<_> = history::summaries(&paths).iter().map(describe).collect();
@@ -125,4 +126,18 @@ fn model_names_lose_their_dates_and_providers() {
         assert_eq!(history::short_model_name(name), "opus-4-1");
     }
     assert_eq!(history::short_model_name("claude-sonnet-4-0"), "sonnet-4");
+}
+
+#[test]
+fn a_count_reads_only_what_is_new_unless_the_file_is_replaced() {
+    let home = empty_home();
+    let path = transcript(&home, "a", &[prompt("one"), reply("m", 1, says("two"))]);
+    let mut counter = MessageCounter::new(&path);
+    assert_eq!(counter.count().unwrap(), 2);
+    // What was read is blanked, which only a second reading would notice.
+    fs::write(&path, " ".repeat(fs::read(&path).unwrap().len())).unwrap();
+    append(&path, &jsonl(&[prompt("three"), prompt("three")]));
+    assert_eq!(counter.count().unwrap(), 3);
+    transcript(&home, "a", &[prompt("anew")]);
+    assert_eq!(counter.count().unwrap(), 1);
 }

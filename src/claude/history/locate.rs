@@ -43,12 +43,21 @@ pub fn project_root(cwd: &Path, project_dir: &Path) -> Option<PathBuf> {
 }
 
 pub fn project_dirs() -> Vec<PathBuf> {
-    entries(&projects_dir()).filter(|path| path.is_dir()).collect()
+    // The listing tells most folders with no further system call.
+    let is_dir =
+        |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir()) || entry.path().is_dir();
+    fs::read_dir(projects_dir())
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(is_dir)
+        .map(|entry| entry.path())
+        .collect()
 }
 
 /// The conversations in one project folder, in no particular order.
 pub fn transcripts_in(project_dir: &Path) -> Vec<PathBuf> {
-    entries(project_dir).filter(|path| is_jsonl(path) && !is_subagent(path)).collect()
+    entries(project_dir).filter(|path| is_conversation(path)).collect()
 }
 
 pub fn all_transcripts() -> Vec<PathBuf> {
@@ -112,6 +121,10 @@ pub(super) fn entries(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 fn is_jsonl(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "jsonl")
+}
+
+pub fn is_conversation(path: &Path) -> bool {
+    is_jsonl(path) && !is_subagent(path)
 }
 
 pub fn is_subagent(path: &Path) -> bool {

@@ -13,8 +13,8 @@ mod usage;
 
 pub use event::{Event, EventKind};
 pub use locate::{
-    all_transcripts, find, is_subagent, locate, project_dir, project_dirs, project_name, project_root,
-    projects_dir, session_id, subagent_dir, subagent_transcripts, transcripts_and_subagents_in,
+    all_transcripts, find, is_conversation, is_subagent, locate, project_dir, project_dirs, project_name,
+    project_root, projects_dir, session_id, subagent_dir, subagent_transcripts, transcripts_and_subagents_in,
     transcripts_in,
 };
 pub use price::{Spend, prices_date, prices_hash, short_model_name};
@@ -22,5 +22,5 @@ pub use reader::{Line, Reader, read_backwards};
 pub use record::{Block, Field, Kind, Message, Record, stable_hash};
 pub use stats::{Stats, ranked};
 pub use subagent::{Subagent, SubagentStatus, Subagents};
-pub use summary::{Summary, last_messages, message_count, summaries};
+pub use summary::{MessageCounter, Summary, last_messages, summaries};
 pub use usage::Tokens;

@@ -81,6 +81,10 @@ impl Reader {
         Reader { path: path.into(), offset: 0, inode: 0 }
     }
 
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Whether the file was cut short or replaced, so that what was read from it no longer holds.
     pub fn is_stale(&self) -> bool {
         let differs = |file: std::fs::Metadata| file.len() < self.offset || file.ino() != self.inode;

@@ -100,14 +100,29 @@ pub fn summaries(transcripts: &[PathBuf]) -> Vec<Summary> {
     all
 }
 
-/// Prompts and replies. This reads the whole file.
-pub fn message_count(path: &Path) -> io::Result<usize> {
-    let mut keys = HashSet::new();
-    Reader::new(path).read(|line| {
-        let messages = line.parse_message().filter(|record| record.is_reply() || record.prompt().is_some());
-        keys.extend(messages.map(|record| record.message_key()));
-    })?;
-    Ok(keys.len())
+/// Counts a transcript's prompts and replies.
+pub struct MessageCounter {
+    reader: Reader,
+    keys: HashSet<u64>,
+}
+
+impl MessageCounter {
+    pub fn new(path: &Path) -> Self {
+        Self { reader: Reader::new(path), keys: HashSet::new() }
+    }
+
+    /// The first call reads the whole file, and later ones what is new.
+    pub fn count(&mut self) -> io::Result<usize> {
+        if self.reader.is_stale() {
+            *self = Self::new(self.reader.path());
+        }
+        self.reader.read(|line| {
+            let message =
+                line.parse_message().filter(|record| record.is_reply() || record.prompt().is_some());
+            self.keys.extend(message.map(|record| record.message_key()));
+        })?;
+        Ok(self.keys.len())
+    }
 }
 
 /// The last `count` prompts, replies, tool calls, notices and errors, oldest first.

@@ -76,7 +76,7 @@ impl<'a> App<'a> {
         }
         screen.draw(|frame| _ = view::draw(frame, model, now()))?;
 
-        screen.watch(watched())?;
+        screen.watch(watched());
 
         let mut app = Self {
             model,
@@ -98,7 +98,7 @@ impl<'a> App<'a> {
                 let _ = self.sessions.send(());
             }
             for event in events {
-                match self.handle(event)? {
+                match self.handle(event) {
                     Some(Effect::Leave(destination)) => return Ok(destination),
                     Some(Effect::Kill(live)) => self.kill(*live, errands),
                     Some(Effect::Archive { id, is_archived }) => {
@@ -113,15 +113,15 @@ impl<'a> App<'a> {
         }
     }
 
-    fn handle(&mut self, event: Event<News>) -> Result<Option<Effect>> {
+    fn handle(&mut self, event: Event<News>) -> Option<Effect> {
         match event {
-            Event::Key(key) => return Ok(self.model.press(key)),
-            Event::Message(news) => return Ok(self.model.learn(news)),
+            Event::Key(key) => return self.model.press(key),
+            Event::Message(news) => return self.model.learn(news),
             Event::Paste(text) => self.model.paste(&text),
-            Event::Files(paths) => self.notice_files(paths)?,
+            Event::Files(paths) => self.notice_files(paths),
             Event::Resize => {}
         }
-        Ok(None)
+        None
     }
 
     fn draw(&mut self) -> Result<()> {
@@ -136,7 +136,7 @@ impl<'a> App<'a> {
         Ok(())
     }
 
-    fn notice_files(&mut self, paths: Vec<PathBuf>) -> Result<()> {
+    fn notice_files(&mut self, paths: Vec<PathBuf>) {
         let projects = history::projects_dir();
         let (stored, others): (Vec<_>, Vec<_>) =
             paths.into_iter().partition(|path| path.starts_with(&projects));
@@ -148,7 +148,9 @@ impl<'a> App<'a> {
         if !others.is_empty() {
             let _ = self.sessions.send(());
         }
-        if are_folders_new || !others.is_empty() { self.screen.watch(watched()) } else { Ok(()) }
+        if are_folders_new || !others.is_empty() {
+            self.screen.watch(watched());
+        }
     }
 
     /// On a thread, because Claude takes a moment to end. The picker does not exit before it.

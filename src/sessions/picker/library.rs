@@ -34,7 +34,7 @@ impl Library {
         let (folders, files): (HashSet<_>, HashSet<_>) =
             paths.iter().partition(|path| path.parent() == Some(&projects));
         let mut files: HashSet<PathBuf> =
-            files.into_iter().filter(|path| is_transcript(path)).cloned().collect();
+            files.into_iter().filter(|path| history::is_conversation(path)).cloned().collect();
         if !folders.is_empty() {
             let is_inside =
                 |path: &&PathBuf| path.parent().is_some_and(|it| folders.contains(&it.to_owned()));
@@ -67,8 +67,4 @@ impl Library {
             is_last: false,
         }
     }
-}
-
-fn is_transcript(path: &std::path::Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "jsonl") && !history::is_subagent(path)
 }

@@ -12,7 +12,7 @@ use super::catalog::Count;
 use super::library::{Changes, Library};
 use super::model::News;
 use super::preview::Source;
-use crate::claude::history;
+use crate::claude::history::{self, MessageCounter};
 use crate::sessions::live;
 use crate::sessions::tui::Sender;
 
@@ -63,7 +63,7 @@ pub fn sessions(news: Sender<News>) -> mpsc::Sender<()> {
 /// Takes transcripts with their sizes. Each list replaces the one before.
 pub fn counts(news: Sender<News>) -> mpsc::Sender<Vec<(PathBuf, u64)>> {
     spawn(move |jobs: Receiver<Vec<(PathBuf, u64)>>| {
-        let mut sizes = HashMap::new();
+        let (mut sizes, mut counters) = (HashMap::new(), HashMap::new());
         while let Ok(wanted) = jobs.recv() {
             let mut wanted = jobs.try_iter().last().unwrap_or(wanted);
             wanted.retain(|(transcript, size)| sizes.get(transcript) != Some(size));
@@ -71,7 +71,9 @@ pub fn counts(news: Sender<News>) -> mpsc::Sender<Vec<(PathBuf, u64)>> {
             // It answers once a frame, and is then asked for whatever is still in view.
             let (start, mut counts) = (Instant::now(), Vec::new());
             for (transcript, size) in wanted.into_iter().take_while(|_| start.elapsed() < FRAME) {
-                let messages = history::message_count(&transcript).unwrap_or(0);
+                let counter =
+                    counters.entry(transcript.clone()).or_insert_with(|| MessageCounter::new(&transcript));
+                let messages = counter.count().unwrap_or(0);
                 sizes.insert(transcript.clone(), size);
                 counts.push(Count { transcript, size, messages });
             }

@@ -124,7 +124,7 @@ fn follow<M: Monitor>(monitor: &mut M) -> Result<u8> {
     let mut screen = Screen::<()>::open()?;
     let mut view = View::default();
     let (mut is_stale, mut next_refresh) = (false, Instant::now());
-    screen.watch(monitor.watched())?;
+    screen.watch(monitor.watched());
     loop {
         screen.draw(|frame| view.draw(frame, monitor))?;
         let until_refresh = is_stale.then(|| next_refresh.saturating_duration_since(Instant::now()));
@@ -140,7 +140,7 @@ fn follow<M: Monitor>(monitor: &mut M) -> Result<u8> {
         }
         if is_stale && Instant::now() >= next_refresh {
             view.error = monitor.refresh().err().map(|error| format!("{error:#}"));
-            screen.watch(monitor.watched())?;
+            screen.watch(monitor.watched());
             (is_stale, next_refresh, view.is_outdated) = (false, Instant::now() + M::REFRESH_GAP, true);
         }
     }

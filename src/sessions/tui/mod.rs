@@ -35,12 +35,12 @@ pub enum Event<M> {
 }
 
 /// Lets a worker thread wake the screen.
-pub struct Sender<M>(mpsc::Sender<Event<M>>);
+pub struct Sender<M>(mpsc::Sender<Result<Event<M>>>);
 
 impl<M> Sender<M> {
     /// False once the screen has closed.
     pub fn send(&self, message: M) -> bool {
-        self.0.send(Event::Message(message)).is_ok()
+        self.0.send(Ok(Event::Message(message))).is_ok()
     }
 }
 
@@ -61,8 +61,8 @@ pub fn is_ctrl_c(key: KeyEvent) -> bool {
 /// The terminal, taken over until this is dropped, or until a panic or a signal ends the process.
 pub struct Screen<M = ()> {
     terminal: Terminal<CrosstermBackend<BufWriter<Stdout>>>,
-    sender: mpsc::Sender<Event<M>>,
-    receiver: Receiver<Event<M>>,
+    sender: mpsc::Sender<Result<Event<M>>>,
+    receiver: Receiver<Result<Event<M>>>,
     watcher: watch::Watcher,
     _keyboard: Keyboard,
     _raw: terminal::Raw,
@@ -73,7 +73,7 @@ impl<M: Send + 'static> Screen<M> {
         ensure!(is_interactive(), "this view needs a terminal");
         let (sender, receiver) = mpsc::channel();
         let files = sender.clone();
-        let watcher = watch::Watcher::new(move |paths| drop(files.send(Event::Files(paths))))?;
+        let watcher = watch::Watcher::new(move |paths| drop(files.send(paths.map(Event::Files))))?;
         let raw = terminal::Raw::enter()?;
         let keyboard = Keyboard::listen(sender.clone())?;
         let terminal = Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?;
@@ -86,8 +86,8 @@ impl<M: Send + 'static> Screen<M> {
 
     /// Replaces the files and folders that wake `wait`. They need not exist yet. A folder is watched one
     /// level deep. Each new path is reported once, since it may have changed before it was watched.
-    pub fn watch(&mut self, paths: Vec<PathBuf>) -> Result<()> {
-        self.watcher.set(paths)
+    pub fn watch(&self, paths: Vec<PathBuf>) {
+        self.watcher.set(paths);
     }
 
     pub fn draw(&mut self, render: impl FnOnce(&mut Frame)) -> Result<()> {
@@ -104,13 +104,12 @@ impl<M: Send + 'static> Screen<M> {
         let first = self.receiver.recv_timeout(timeout.unwrap_or(Duration::MAX)).ok();
         let (mut events, mut changed) = (Vec::new(), Vec::new());
         for event in first.into_iter().chain(self.receiver.try_iter()) {
-            match event {
+            match event? {
                 Event::Files(paths) => changed.extend(paths),
                 other => events.push(other),
             }
         }
         if !changed.is_empty() {
-            self.watcher.renew()?;
             changed.sort();
             changed.dedup();
             events.push(Event::Files(changed));
@@ -126,20 +125,20 @@ struct Keyboard {
 }
 
 impl Keyboard {
-    fn listen<M: Send + 'static>(sender: mpsc::Sender<Event<M>>) -> io::Result<Self> {
+    fn listen<M: Send + 'static>(sender: mpsc::Sender<Result<Event<M>>>) -> io::Result<Self> {
         // Installs crossterm's resize handler, which `drop` relies on.
         event::poll(Duration::ZERO)?;
         let stop = Arc::new(AtomicBool::new(false));
         let stopped = stop.clone();
         let thread = thread::spawn(move || {
             while !stopped.load(Ordering::SeqCst) {
-                let _ = sender.send(match event::read() {
+                let _ = sender.send(Ok(match event::read() {
                     Ok(event::Event::Key(key)) if key.is_press() => Event::Key(key),
                     Ok(event::Event::Paste(text)) => Event::Paste(text),
                     Ok(event::Event::Resize(..)) => Event::Resize,
                     Ok(_) => continue,
                     Err(_) => break,
-                });
+                }));
             }
         });
         Ok(Keyboard { stop, thread: Some(thread) })

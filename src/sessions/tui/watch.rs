@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread;
 
 use anyhow::{Context, Result};
 use notify::{ErrorKind, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
@@ -18,44 +19,83 @@ struct Shared {
     has_moved: bool,
 }
 
-type Report = Arc<dyn Fn(Vec<PathBuf>) + Send + Sync>;
+type Report = Arc<dyn Fn(Result<Vec<PathBuf>>) + Send + Sync>;
 
-pub struct Watcher {
+enum Order {
+    Watch(Vec<PathBuf>),
+    /// Move the kernel's watches to where they are needed, since folders have come or gone.
+    Renew,
+    Stop,
+}
+
+/// Its work is done on a thread, because a thousand watches take longer than a frame.
+pub struct Watcher(mpsc::Sender<Order>);
+
+impl Watcher {
+    pub fn new(report: impl Fn(Result<Vec<PathBuf>>) + Send + Sync + 'static) -> Result<Watcher> {
+        let report: Report = Arc::new(report);
+        let shared = Arc::new(Mutex::new(Shared::default()));
+        let (orders, inbox) = mpsc::channel();
+        let (state, send, own_orders) = (shared.clone(), report.clone(), orders.clone());
+        let kernel = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            let mut state = state.lock().unwrap();
+            let changed = event.map(|event| state.changed_by(&event)).unwrap_or_default();
+            if std::mem::take(&mut state.has_moved) {
+                let _ = own_orders.send(Order::Renew);
+            }
+            if !changed.is_empty() {
+                send(Ok(changed));
+            }
+        });
+        let watches =
+            Watches { kernel: kernel.context("cannot watch files")?, wanted: Vec::new(), shared, report };
+        thread::spawn(move || watches.obey(&inbox));
+        Ok(Watcher(orders))
+    }
+
+    pub fn set(&self, paths: Vec<PathBuf>) {
+        let _ = self.0.send(Order::Watch(paths));
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        let _ = self.0.send(Order::Stop);
+    }
+}
+
+struct Watches {
     kernel: RecommendedWatcher,
     wanted: Vec<PathBuf>,
     shared: Arc<Mutex<Shared>>,
     report: Report,
 }
 
-impl Watcher {
-    pub fn new(report: impl Fn(Vec<PathBuf>) + Send + Sync + 'static) -> Result<Watcher> {
-        let report: Report = Arc::new(report);
-        let shared = Arc::new(Mutex::new(Shared::default()));
-        let (state, send) = (shared.clone(), report.clone());
-        let kernel = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            let changed = event.map(|event| state.lock().unwrap().changed_by(&event)).unwrap_or_default();
-            if !changed.is_empty() {
-                send(changed);
+impl Watches {
+    fn obey(mut self, inbox: &mpsc::Receiver<Order>) {
+        while let Ok(first) = inbox.recv() {
+            let mut is_due = false;
+            for order in [first].into_iter().chain(inbox.try_iter()) {
+                match order {
+                    Order::Watch(paths) if paths == self.wanted => {}
+                    Order::Watch(paths) => (self.wanted, is_due) = (paths, true),
+                    Order::Renew => is_due = true,
+                    Order::Stop => return,
+                }
             }
-        });
-        Ok(Watcher { kernel: kernel.context("cannot watch files")?, wanted: Vec::new(), shared, report })
-    }
-
-    pub fn set(&mut self, paths: Vec<PathBuf>) -> Result<()> {
-        if paths == self.wanted {
-            return Ok(());
+            // A missing path may appear before its folder is watched, so look until nothing is new.
+            while is_due {
+                match self.arm() {
+                    Ok(fresh) if fresh.is_empty() => is_due = false,
+                    Ok(fresh) => (self.report)(Ok(fresh)),
+                    Err(error) => return (self.report)(Err(error)),
+                }
+            }
         }
-        self.wanted = paths;
-        self.arm()
     }
 
-    /// Moves the kernel's watches to where they are needed, if folders have come or gone.
-    pub fn renew(&mut self) -> Result<()> {
-        let has_moved = std::mem::take(&mut self.shared.lock().unwrap().has_moved);
-        if has_moved { self.arm() } else { Ok(()) }
-    }
-
-    fn arm(&mut self) -> Result<()> {
+    /// Returns the wanted paths that were not watched until now.
+    fn arm(&mut self) -> Result<Vec<PathBuf>> {
         let (mut next, mut fresh) = (Shared::default(), Vec::new());
         let previous = {
             let mut shared = self.shared.lock().unwrap();
@@ -86,12 +126,7 @@ impl Watcher {
             }
             kernel.commit()?;
         }
-        if !fresh.is_empty() {
-            // A missing path may have appeared before its folder was watched.
-            self.shared.lock().unwrap().has_moved = true;
-            (self.report)(fresh);
-        }
-        Ok(())
+        Ok(fresh)
     }
 }
 
