@@ -141,3 +141,15 @@ fn a_count_reads_only_what_is_new_unless_the_file_is_replaced() {
     transcript(&home, "a", &[prompt("anew")]);
     assert_eq!(counter.count().unwrap(), 1);
 }
+
+#[test]
+fn a_byte_that_is_not_utf8_costs_one_character_and_no_usage() {
+    let home = empty_home();
+    let lines = jsonl(&[prompt("caf~"), reply("m", 7, says("th~")), reply("n", 2, says("~"))]);
+    let bytes: Vec<u8> =
+        lines.trim_end().bytes().map(|byte| if byte == b'~' { 0xe9 } else { byte }).collect();
+    let path = home.write(".claude/projects/-code-app/a.jsonl", bytes);
+    let texts: Vec<_> = history::last_messages(&path, 9).unwrap().into_iter().map(|it| it.text).collect();
+    assert_eq!(texts, ["caf\u{fffd}", "th\u{fffd}", "\u{fffd}"]);
+    assert_eq!(tokens(&run_json(&home, "activity")["totals"]), [2, 9, 0, 0]);
+}

@@ -1,5 +1,6 @@
 //! Splits a transcript into lines, forwards or backwards, in memory bounded by its longest line.
 
+use std::cell::OnceCell;
 use std::fs::File;
 use std::io;
 use std::ops::ControlFlow;
@@ -23,13 +24,16 @@ static TOOL_RESULT: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"t
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     bytes: &'a [u8],
+    /// Room for a copy of a line that is not UTF-8, since its record borrows from the text.
+    mended: &'a OnceCell<String>,
     /// How many bytes of the file follow this line.
     pub from_end: u64,
 }
 
 impl<'a> Line<'a> {
-    fn new(bytes: &'a [u8], from_end: u64) -> Self {
-        Line { bytes: bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), from_end }
+    fn visit<T>(bytes: &[u8], from_end: u64, visitor: impl FnOnce(Line) -> T) -> T {
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        visitor(Line { bytes, mended: &OnceCell::new(), from_end })
     }
 
     /// The record, if it is one of `kinds`. Damaged lines and unknown kinds give `None`.
@@ -38,7 +42,8 @@ impl<'a> Line<'a> {
             return None;
         }
         // Checking the whole line once is quicker than serde checking each key.
-        let text = str::from_utf8(self.bytes).ok()?;
+        let mend = |_| self.mended.get_or_init(|| String::from_utf8_lossy(self.bytes).into()).as_str();
+        let text = str::from_utf8(self.bytes).unwrap_or_else(mend);
         serde_json::from_str::<Record>(text).ok().filter(|record| kinds.contains(&record.kind))
     }
 
@@ -117,7 +122,8 @@ impl Reader {
             let mut start = 0;
             for newline in memchr_iter(b'\n', &buffer[held..held + count]).map(|at| held + at) {
                 self.offset += (newline + 1 - start) as u64;
-                if each(Line::new(&buffer[start..newline], end.saturating_sub(self.offset))).is_break() {
+                if Line::visit(&buffer[start..newline], end.saturating_sub(self.offset), &mut each).is_break()
+                {
                     return Ok(());
                 }
                 start = newline + 1;
@@ -127,11 +133,12 @@ impl Reader {
             }
             held = held + count - start;
         }
-        let last = Line::new(&buffer[..held], 0);
-        if last.bytes.starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(last.bytes).is_ok() {
-            self.offset += held as u64;
-            let _ = each(last);
-        }
+        Line::visit(&buffer[..held], 0, |last| {
+            if last.bytes.starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(last.bytes).is_ok() {
+                self.offset += held as u64;
+                let _ = each(last);
+            }
+        });
         Ok(())
     }
 }
@@ -149,13 +156,14 @@ pub fn read_backwards(path: &Path, mut each: impl FnMut(Line) -> ControlFlow<()>
         file.read_exact_at(&mut buffer[..count], position)?;
         buffer[count..].copy_from_slice(&unfinished);
         while let Some(newline) = memrchr(b'\n', &buffer) {
-            if each(Line::new(&buffer[newline + 1..], end - position - buffer.len() as u64)).is_break() {
+            if Line::visit(&buffer[newline + 1..], end - position - buffer.len() as u64, &mut each).is_break()
+            {
                 return Ok(());
             }
             buffer.truncate(newline);
         }
         unfinished = buffer;
     }
-    let _ = each(Line::new(&unfinished, end - unfinished.len() as u64));
+    let _ = Line::visit(&unfinished, end - unfinished.len() as u64, each);
     Ok(())
 }

@@ -96,7 +96,8 @@ pub fn read(dir: &Path) -> Vec<(String, Option<Task>)> {
     let files = entries(dir).filter(|path| path.extension().is_some_and(|extension| extension == "json"));
     let load = |path: PathBuf| {
         let id = path.file_stem()?.to_str().filter(|stem| !stem.starts_with('.'))?.to_owned();
-        let text = fs::read_to_string(&path).unwrap_or_default();
+        let bytes = fs::read(&path).unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
         let task = serde_json::from_str::<Task>(text.trim_start_matches('\u{feff}')).ok();
         Some((id.clone(), task.map(|task| if task.id.is_empty() { Task { id, ..task } } else { task })))
     };
