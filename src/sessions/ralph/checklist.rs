@@ -56,6 +56,8 @@ impl Checklist {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         // Pasted text has these, and a box that they hid would let the loop end early.
         let plain = without_colours(&text).replace('\u{a0}', " ");
+        let plain: String =
+            plain.lines().map(|line| with_proper_box(line).unwrap_or(line.into()) + "\n").collect();
         let mut items: Vec<Item> = Vec::new();
         let (mut lists, mut is_in_title) = (0usize, false);
         for event in Parser::new_ext(&plain, Options::ENABLE_TASKLISTS) {
@@ -89,6 +91,30 @@ impl Checklist {
     }
 }
 
+/// People also type `- [] a`, `-[ ] a`, `- [x ]a` and `[ ] a`, in which Markdown sees no box.
+fn with_proper_box(line: &str) -> Option<String> {
+    let (before, rest) = line.split_once('[')?;
+    let (inside, title) = rest.split_once(']')?;
+    let bullet = before.trim_start_matches([' ', '\t', '>']);
+    let margin = &before[..before.len() - bullet.len()];
+    let is_number = |digits: &str| digits.parse::<u32>().is_ok();
+    let bullet = match bullet.trim_end() {
+        "" => "- ",
+        "-" | "*" | "+" => bullet,
+        other => other.strip_suffix(['.', ')']).filter(|digits| is_number(digits)).map(|_| bullet)?,
+    };
+    let mark = match inside.trim() {
+        // Not a link, nor a type such as `[]string`.
+        _ if title.starts_with(['(', '[', ':']) => return None,
+        "" if inside.is_empty() && title.starts_with(char::is_alphanumeric) => return None,
+        "" => ' ',
+        "x" | "X" => 'x',
+        _ => return None,
+    };
+    let gap = if bullet.ends_with(char::is_whitespace) { "" } else { " " };
+    Some(format!("{margin}{bullet}{gap}[{mark}] {}", title.trim_start()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -106,6 +132,13 @@ mod tests {
         assert_eq!(items(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), expected);
         assert_eq!(items(&text.replace('\n', "\r")), expected);
         assert_eq!(items(&format!("\x1b[32m{}\x1b[0m", text.replace(' ', "\u{a0}"))), expected);
+    }
+
+    #[test]
+    fn a_box_that_is_typed_loosely_still_counts() {
+        let text = "- [x] a\n- [] b\n  * [  ] c\n-[ ] d\n- [ x]e\n1.[X ] f\n\n[ ] g\n[] h";
+        assert_eq!(items(text), ["1 a", "0 b", ">0 c", "0 d", "1 e", "1 f", "0 g", "0 h"]);
+        assert!(items("- []string\n- [](link)\n\n[x]: link\n\n```\n- [] a\n[]\n```\nSee [] b").is_empty());
     }
 
     #[test]
