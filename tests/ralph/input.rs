@@ -81,7 +81,8 @@ fn flags_beat_the_resumed_loop_which_beats_the_file_but_a_bypass_does_not_last()
         given(&["--model=a", "--permission-mode=bypassPermissions", "--", "--add-dir", "x"]),
         "bypassPermissions --model a --max-budget-usd 2 --add-dir x"
     );
-    assert_eq!(given(&["--max-budget=$0.50"]), "acceptEdits --model a --max-budget-usd 0.5");
+    assert!(outcome(&mut ralph(&home, &["start"])).1.contains("give them again"));
+    assert_eq!(given(&["--max-budget=$0.50", "--", "-y"]), "acceptEdits --model a --max-budget-usd 0.5 -y");
     assert_eq!(given(&["--fresh"]), "acceptEdits --model from-file --max-budget-usd 2");
 }
 

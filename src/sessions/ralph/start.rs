@@ -63,6 +63,11 @@ impl Args {
             "{} has no checklist; add lines like `- [ ] task`, or give --promise",
             named.display()
         );
+        ensure!(
+            !state.had_arguments || !self.claude_args.is_empty(),
+            "this loop ran with arguments after `--`, which are not kept; give them again, or use --fresh"
+        );
+        state.had_arguments = !self.claude_args.is_empty();
         launch::claude_program()?;
 
         begin(&mut state, file.strip_prefix(&project.0).unwrap_or(&file), &options);

@@ -26,6 +26,8 @@ pub struct State {
     /// The checklist, from the project's root.
     pub file: PathBuf,
     pub flags: Options,
+    /// Whether it was given arguments for Claude Code. A round can edit this file, so they are not kept.
+    pub had_arguments: bool,
     /// The number of the round after which it stops.
     pub last_round: Option<usize>,
     /// The rounds before this many do not count towards `--max-iterations`.
