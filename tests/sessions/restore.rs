@@ -1,5 +1,6 @@
 use std::fs;
 
+use serde_json::json;
 use support::{Server, stdout_of, wait_for, wait_for_eq};
 
 use crate::world::{World, assert_has, pane_of, started, text};
@@ -101,4 +102,17 @@ fn a_session_that_cannot_come_back_is_reported_and_kept() {
     assert_eq!(code, 1);
     fs::create_dir(&folder).unwrap();
     assert_has(&world.run(&["restore"]), &text(&session["id"])[..8]);
+}
+
+#[test]
+fn a_killed_session_stays_ended_even_if_its_server_goes_before_it() {
+    let mut world = World::new();
+    let stop = format!("sleep 0.5; tmux -S '{}' kill-server; sleep 0.5", world.isolated_socket().display());
+    let hooks = json!({"hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": stop}]}]}});
+    world.claude = world.claude.with_settings(hooks);
+    let (session, server) = (world.start(&["--name", "last"]), world.isolated());
+    server.run(&["new-window", "-d", "claude-sessions kill -f last"]);
+    world.wait_for_sessions(0);
+    wait_for("the server to end", || server.try_run(&["list-sessions"]).is_err(), |has_ended| *has_ended);
+    assert!(!noted(&world).contains(text(&session["id"])));
 }

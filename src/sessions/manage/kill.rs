@@ -88,6 +88,8 @@ fn confirm(doomed: &[Live]) -> Result<bool> {
 }
 
 fn end_all(sessions: &[Live]) -> Result<()> {
+    // First, because the last Claude takes its server along, and with it a popup that runs this.
+    let forgotten = sessions.iter().try_for_each(|live| restore::forget(live.pid));
     let asked: Vec<Result<()>> = sessions.iter().map(ask_to_end).collect();
     let deadline = system::now() + GRACE;
     let finish = |(live, asked): (&Live, Result<()>)| {
@@ -96,9 +98,9 @@ fn end_all(sessions: &[Live]) -> Result<()> {
             signal(live, Signal::SIGKILL)?;
             ensure!(has_ended_by(live, system::now() + GRACE), "process {} does not end", live.pid);
         }
-        restore::forget(live.pid)
+        Ok(())
     };
-    sessions.iter().zip(asked).map(finish).fold(Ok(()), Result::and)
+    sessions.iter().zip(asked).map(finish).fold(Ok(()), Result::and).and(forgotten)
 }
 
 fn ask_to_end(live: &Live) -> Result<()> {

@@ -18,8 +18,11 @@ use crate::tmux::workspace::{Seat, isolated};
 const SHUTDOWN: Millis = 5_000;
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct List {
-    pub sessions: Vec<Entry>,
+    sessions: Vec<Entry>,
+    /// Claudes that were told to end, and still run.
+    leaving: Vec<Process>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -48,9 +51,12 @@ pub fn store() -> Store<List> {
     Store::new(config::state_dir().join("restore.json"), 1)
 }
 
-/// The user has ended this Claude.
+/// The user has ended this Claude, or is about to.
 pub fn forget(pid: u32) -> Result<()> {
-    store().update(|list| list.sessions.retain(|entry| entry.process.pid != pid || entry.is_lost()))
+    store().update(|list| {
+        list.sessions.retain(|entry| entry.process.pid != pid || entry.is_lost());
+        list.leaving.extend(Process::find(pid));
+    })
 }
 
 /// Brings the server's part of the list up to date, and says when to do so again at the latest.
@@ -94,7 +100,9 @@ impl Entry {
 }
 
 impl List {
-    fn merge(&mut self, server: Process, open: Vec<Entry>, now: Millis) -> Option<Millis> {
+    fn merge(&mut self, server: Process, mut open: Vec<Entry>, now: Millis) -> Option<Millis> {
+        open.retain(|entry| self.leaving.iter().all(|process| process.pid != entry.process.pid));
+        self.leaving.retain(|process| process.is_alive());
         let is_here = |entry: &Entry| entry.host.process.pid == server.pid && !entry.is_lost();
         self.drop_older_losses();
         self.sessions.retain_mut(|entry| {
