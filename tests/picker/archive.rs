@@ -18,6 +18,9 @@ fn archives_peeks_and_restores_without_touching_the_transcript() {
     wait_for_rows(&first, &SHOP[1..]);
     wait_for_cursor(&first, SHOP[1]);
 
+    let listed = support::stdout_of(home.command("claude-sessions").args(["ls", "--all"]));
+    assert!(!listed.contains(SHOP[0]) && listed.contains(SHOP[1]), "{listed}");
+
     let second = pick(&home, 60, "");
     wait_for_rows(&second, &SHOP[1..]);
     second.keys(&["C-v"]);

@@ -169,7 +169,10 @@ fn a_conversation_resumes_in_its_own_folder_and_only_once() {
     world.ask(&pane_of(&server, &session), "remember the walrus");
     world.run(&["kill", "-f", id]);
 
+    let archive = json!({"version": 1, "ids": [id]}).to_string();
+    let archive = world.home.write(".local/state/claude-status/archive.json", archive);
     let resumed = world.start(&["--resume", &id[..8], "--layout", "dashboard"]);
+    assert_has(&std::fs::read_to_string(archive).unwrap(), r#""ids":[]"#);
     assert_eq!((text(&resumed["id"]), &resumed["cwd"]), (id, &json!(folder)));
     let pane = pane_of(&server, &resumed);
     assert_ne!(pane.expand("#{window_panes}"), "1");

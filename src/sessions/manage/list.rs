@@ -12,6 +12,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::popup;
 use crate::claude::history::{self, Summary};
+use crate::sessions::archive;
 use crate::sessions::live::{self, Kind, Live};
 use crate::state::{Badge, Millis};
 use crate::{system, text};
@@ -20,7 +21,7 @@ const CLOSED: &str = "closed";
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Add the closed conversations of every project
+    /// Add the closed conversations of every project, except archived ones
     #[arg(short, long)]
     all: bool,
     /// Only those in these states
@@ -79,6 +80,7 @@ pub fn run(Arguments { all, status, hide, sort, json, .. }: Arguments) -> Result
     };
     if (all || !status.is_empty()) && is_shown(CLOSED) {
         let mut seen: HashSet<String> = rows.iter().map(|row| row.id.clone()).collect();
+        seen.extend(archive::ids()?);
         let closed = history::summaries(&history::all_transcripts()).into_iter();
         rows.extend(closed.filter(|it| it.has_prompt && seen.insert(it.id.clone())).map(Row::from));
     }

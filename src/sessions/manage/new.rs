@@ -12,7 +12,7 @@ use crate::pane::Pane;
 use crate::sessions::launch::ready::{self, Start};
 use crate::sessions::launch::{Launch, Options, Site, real_folder};
 use crate::sessions::live::{self, Live, SPARES, servers};
-use crate::sessions::{layout, pool, remote, restore};
+use crate::sessions::{archive, layout, pool, remote, restore};
 use crate::tmux::Server;
 use crate::tmux::workspace::windows;
 
@@ -160,6 +160,8 @@ fn start(launch: &Launch, server: &Server) -> Result<Pane> {
         Ok(pane)
     })?;
     launch.arrange(&pane)?;
+    // It is in use again. A damaged archive is reported by the lists, and stops no session.
+    launch.resume.iter().for_each(|id| drop(archive::set(id, false)));
     remote::revive();
     Ok(pane)
 }

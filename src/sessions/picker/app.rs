@@ -39,12 +39,7 @@ fn go(destination: Destination) -> Result<u8> {
         Destination::Back => Ok(0),
         Destination::Live(live) => manage::show(&live),
         Destination::New(folder) => manage::open(&folder, None),
-        Destination::Closed { id, cwd, is_archived: false } => manage::open(&cwd, Some(&id)),
-        // It is in use again. That is noted first, since `open` may not return.
-        Destination::Closed { id, cwd, is_archived: true } => {
-            archive::set(&id, false)?;
-            manage::open(&cwd, Some(&id)).or_else(|error| archive::set(&id, true).and(Err(error)))
-        }
+        Destination::Closed { id, cwd } => manage::open(&cwd, Some(&id)),
     }
 }
 

@@ -37,7 +37,7 @@ pub enum Effect {
 pub enum Destination {
     Back,
     Live(Box<Live>),
-    Closed { id: String, cwd: PathBuf, is_archived: bool },
+    Closed { id: String, cwd: PathBuf },
     New(PathBuf),
 }
 
@@ -216,7 +216,6 @@ impl Model {
             None => Destination::Closed {
                 id: row.id.clone(),
                 cwd: row.cwd().unwrap_or(&self.list.project().working_dir).into(),
-                is_archived: row.is_archived,
             },
         }))
     }
