@@ -10,7 +10,6 @@ mod query;
 mod script;
 mod server;
 mod socket;
-pub mod split;
 #[cfg(feature = "sessions")]
 pub mod workspace;
 

@@ -120,3 +120,22 @@ fn from_a_popup_a_session_of_another_server_gets_a_window() {
     client.wait_for_text("C-x l list");
     client.wait_until_gone("└─");
 }
+
+#[test]
+fn a_layout_s_monitors_go_with_claude_and_its_shells_stay() {
+    let world = World::new();
+    let terminal = world.terminal(&world.claude.project(), "claude-sessions new --layout git-mon");
+    terminal.wait_for_text("No repository yet");
+    terminal.wait_for_text("for shortcuts");
+    let server = world.isolated();
+    let other = world.start(&["--layout", "editor"]);
+    let names = || server.run(&["list-panes", "-aF", "<#{@claude_layout_name}>"]);
+    terminal.submit("/exit");
+    terminal.wait_for_text("[detached");
+    wait_for_eq("the panes", names, "<>\n<shell>");
+
+    assert_eq!(world.fail(&["new", "-d", "--layout", "cc-mon", "--", "--no-such-flag"]).0, 1);
+    world.run(&["layout", "cc-mon", "-t", text(&other["pane"])]);
+    world.run(&["kill", "-f", "--all"]);
+    wait_for_eq("the panes", names, "<shell>");
+}

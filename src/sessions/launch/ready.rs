@@ -8,7 +8,7 @@ use crate::pane::Pane;
 use crate::sessions::live::{self, Live};
 use crate::state::Millis;
 use crate::system::Sleeper;
-use crate::tmux::workspace::windows;
+use crate::tmux::workspace::{split, windows};
 
 /// The host's last line under the words of a Claude that failed.
 pub const FAILURE_PROMPT: &str = "Claude Code has ended. Press Enter to close.";
@@ -58,6 +58,7 @@ pub fn screen_unless_failed(pane: &Pane) -> Result<String> {
     };
     let screen = pane.server.text_of(pane.id).unwrap_or_default();
     if found.has_failed {
+        split::close_views(&pane.server, pane.id);
         windows::close(&pane.server, pane.id);
         bail!("Claude Code did not start:\n{}", last_words(&screen));
     }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::definition::{Layout, MAIN, Part};
 use crate::pane::{self, Pane};
 use crate::tmux::PaneId;
-use crate::tmux::split::{self, Member, Split};
+use crate::tmux::workspace::split::{self, Member, Split};
 
 /// A new pane gets the tmux server's environment, in which these may differ from the caller's.
 const PASSED_ON: [&str; 4] = ["PATH", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_TASK_LIST_ID", "XDG_CONFIG_HOME"];
@@ -48,7 +48,7 @@ pub fn arrange(pane: &Pane, layout: &Layout) -> Result<Vec<Placed>> {
             .inspect_err(|_| drop(split::undo(server, &opened, main.id, &before)))
             .with_context(|| format!("cannot open the pane {:?}", part.name))?;
         // A pane whose command has already succeeded and closed it needs no name.
-        split::name(server, id, &part.name, main.id)
+        split::name(server, id, &part.name, main.id, part.is_view())
             .or_else(|error| part.close.then_some(()).ok_or(error))?;
         opened.push(id);
         ids.insert(&part.name, id);
@@ -73,6 +73,7 @@ fn main_pane(members: &[Member], caller: PaneId) -> Option<&Member> {
 }
 
 /// A shell follows the command, so that its last words can be read, and Ctrl-C does not close the pane.
+/// A view gets none, since it is closed along with Claude.
 fn command(part: &Part) -> Result<Vec<String>> {
     let Some(run) = &part.run else { return Ok(Vec::new()) };
     let run = match run.strip_prefix("claude-sessions ") {
@@ -80,7 +81,11 @@ fn command(part: &Part) -> Result<Vec<String>> {
         Some(rest) => format!("{} {rest}", shlex::try_quote(&env::current_exe()?.to_string_lossy())?),
         None => run.clone(),
     };
-    let then = if part.close { "||" } else { ";" };
-    let script = format!(r#"trap : INT; "$SHELL" -c "$1" {then} exec "$SHELL""#);
+    let then = match (part.is_view(), part.close) {
+        (true, _) => "|| { echo Press Enter to close.; read -r _; }",
+        (false, true) => r#"|| exec "$SHELL""#,
+        (false, false) => r#"; exec "$SHELL""#,
+    };
+    let script = format!(r#"trap : INT; "$SHELL" -c "$1" {then}"#);
     Ok(vec!["/bin/sh".into(), "-c".into(), script, "sh".into(), run])
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use crate::sessions::config;
-use crate::tmux::split::Side;
+use crate::tmux::workspace::split::Side;
 
 /// The name of the pane that a layout is built around.
 pub const MAIN: &str = "main";
@@ -57,6 +57,14 @@ pub fn find(name: &str) -> Result<Layout> {
         let names: Vec<_> = layouts.into_keys().collect();
         format!("there is no layout {name:?}; choose from {}", names.join(", "))
     })
+}
+
+impl Part {
+    /// Whether it is one of our monitors, and goes when that does.
+    pub fn is_view(&self) -> bool {
+        let views = ["claude-sessions monitor ", "claude-sessions activity "];
+        self.close && self.run.as_ref().is_some_and(|run| views.iter().any(|view| run.starts_with(view)))
+    }
 }
 
 fn main() -> String {

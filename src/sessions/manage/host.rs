@@ -18,7 +18,7 @@ use crate::sessions::launch::Ticket;
 use crate::sessions::launch::ready::FAILURE_PROMPT;
 use crate::sessions::restore;
 use crate::tmux::workspace::windows::Mark;
-use crate::tmux::workspace::{clients, isolated};
+use crate::tmux::workspace::{clients, isolated, split};
 
 /// How a process ends on SIGHUP, SIGKILL and SIGTERM.
 const ENDED_FROM_OUTSIDE: [u8; 3] = [129, 137, 143];
@@ -32,6 +32,10 @@ pub fn run(ticket: &Path) -> Result<u8> {
     thread::sleep(ticket.delay);
     let outcome = run_in_foreground(&ticket);
     take_terminal()?;
+    if ticket.inherited.is_some() {
+        // This pane is about to close, and its monitors would keep the window open.
+        split::close_views(&pane.server, pane.id);
+    }
     let code = outcome.as_ref().map_or(1, |(_, code)| *code);
     match outcome {
         Ok((_, code)) if ENDED_FROM_OUTSIDE.contains(&code) => return Ok(code),

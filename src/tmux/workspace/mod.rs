@@ -4,6 +4,7 @@ pub mod clients;
 pub mod isolated;
 mod place;
 pub mod popup;
+pub mod split;
 pub mod windows;
 
 pub use place::{Place, Seat};

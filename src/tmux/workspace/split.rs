@@ -3,11 +3,13 @@
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use super::format::{literal, var};
-use super::{PaneId, Script, Server};
+use super::windows::close;
+use crate::tmux::format::{literal, var};
+use crate::tmux::{PaneId, Script, Server};
 
 const NAME: &str = "@claude_layout_name";
 const MAIN: &str = "@claude_layout_main";
+const VIEW: &str = "@claude_layout_view";
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -38,6 +40,7 @@ pub struct Member {
     pub name: String,
     /// The pane around which it was made.
     pub main: Option<PaneId>,
+    is_view: bool,
     /// Empty if tmux cannot tell.
     pub folder: String,
 }
@@ -47,10 +50,10 @@ pub struct Geometry(String);
 
 /// The panes of the window that holds `pane`.
 pub fn members(server: &Server, pane: PaneId) -> Result<Vec<Member>> {
-    let fields = ["#{pane_id}", &var(NAME), &var(MAIN), "#{pane_current_path}"];
+    let fields = ["#{pane_id}", &var(NAME), &var(MAIN), &var(VIEW), "#{pane_current_path}"];
     let rows = server.list(&["list-panes", "-t", &pane.to_string()], fields)?;
-    let member = |[id, name, main, folder]: [String; 4]| {
-        Some(Member { id: id.parse().ok()?, name, main: main.parse().ok(), folder })
+    let member = |[id, name, main, view, folder]: [String; 5]| {
+        Some(Member { id: id.parse().ok()?, name, main: main.parse().ok(), is_view: view == "1", folder })
     };
     Ok(rows.into_iter().filter_map(member).collect())
 }
@@ -75,10 +78,18 @@ pub fn open(server: &Server, split: &Split) -> Result<PaneId> {
     printed.lines().find_map(|line| line.parse().ok()).context("tmux did not name the new pane")
 }
 
-pub fn name(server: &Server, pane: PaneId, name: &str, main: PaneId) -> Result<()> {
+/// A view holds nothing of the user's, so [`close_views`] may close it.
+pub fn name(server: &Server, pane: PaneId, name: &str, main: PaneId, is_view: bool) -> Result<()> {
     let pane = pane.to_string();
     let set = |option, value| ["set", "-p", "-t", &pane, option, value];
-    server.run(&Script::of(set(NAME, name)).and(set(MAIN, &main.to_string()))).map(drop)
+    let (main, view) = (main.to_string(), if is_view { "1" } else { "" });
+    server.run(&Script::of(set(NAME, name)).and(set(MAIN, &main)).and(set(VIEW, view))).map(drop)
+}
+
+/// Closes the views that were made around `main`.
+pub fn close_views(server: &Server, main: PaneId) {
+    let members = members(server, main).unwrap_or_default();
+    members.iter().filter(|it| it.is_view && it.main == Some(main)).for_each(|it| close(server, it.id));
 }
 
 pub fn geometry(server: &Server, pane: PaneId) -> Result<Geometry> {
@@ -90,9 +101,6 @@ pub fn undo(server: &Server, opened: &[PaneId], main: PaneId, before: &Geometry)
     if opened.is_empty() {
         return Ok(());
     }
-    for pane in opened.iter().rev() {
-        // It may have closed by itself.
-        let _ = server.run(&Script::of(["kill-pane", "-t", &pane.to_string()]));
-    }
+    opened.iter().rev().for_each(|pane| close(server, *pane));
     server.run(&Script::of(["select-layout", "-t", &main.to_string(), &before.0])).map(drop)
 }
