@@ -6,7 +6,7 @@ use support::{Home, Reply, wait_for, wait_for_eq};
 use crate::world::{World, assert_has, pane_of, text};
 
 /// Claude Code must compact just where the status line says that it will.
-fn compacts_at(flags: &[&str], threshold: u64, shown: &str) {
+fn compacts_at(settings: &str, flags: &[&str], threshold: u64, shown: &str) {
     let replies = [
         Reply::on("nearly full").say("First.").input_tokens(threshold - 1_500),
         Reply::on("just over").say("Second.").input_tokens(threshold + 500),
@@ -16,6 +16,7 @@ fn compacts_at(flags: &[&str], threshold: u64, shown: &str) {
         "statusLine": {"type": "command", "command": "claude-sessions statusline"},
         "hooks": {"PreCompact": [{"hooks": [{"type": "command", "command": "touch ~/compacted"}]}]},
     }));
+    world.home.write("project/.claude/settings.json", settings);
     let session = world.start(flags);
     let pane = pane_of(&world.isolated(), &session);
     world.ask(&pane, "hello");
@@ -30,17 +31,22 @@ fn compacts_at(flags: &[&str], threshold: u64, shown: &str) {
 
 #[test]
 fn compaction_at_a_share_of_a_large_window() {
-    compacts_at(&["--compact", "50"], 490_000, "490k");
+    compacts_at("{}", &["--compact", "50"], 490_000, "490k");
 }
 
 #[test]
 fn compaction_at_a_share_of_a_small_window() {
-    compacts_at(&["--compact", "50%", "--model", "claude-sonnet-4-5"], 90_000, "90.0k");
+    compacts_at("{}", &["--compact", "50%", "--model", "claude-sonnet-4-5"], 90_000, "90.0k");
+}
+
+#[test]
+fn compaction_at_a_share_of_the_user_s_own_window() {
+    compacts_at(r#"{"autoCompactWindow": 300000}"#, &["--compact", "50"], 140_000, "140k");
 }
 
 #[test]
 fn compaction_by_default() {
-    compacts_at(&[], 367_000, "367k");
+    compacts_at("{}", &[], 367_000, "367k");
 }
 
 #[test]

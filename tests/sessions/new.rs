@@ -62,6 +62,11 @@ fn agents_md_is_read_beside_claude_md_unless_refused_or_replaced() {
     assert_eq!(markers("with a file", &["--agents-md", "../other.md"], &[]), [true, false, true]);
     assert_eq!(markers("with settings", &[], &["--settings", r#"{"model": "sonnet"}"#]), [true, true, false]);
     assert_has(text(&world.request_with("with settings").body["model"]), "sonnet");
+    world.home.write("project/mine.json", r#"{"model": "sonnet"}"#);
+    assert_eq!(markers("from a file", &[], &["--settings", "mine.json"]), [true, true, false]);
+    assert_has(text(&world.request_with("from a file").body["model"]), "sonnet");
+    world.home.write("project/mine.json", r#"{"permissions": {"deny": ["Read(/secrets/**)"]}}"#);
+    assert_has(&world.fail(&["new", "-d", "--", "--settings=mine.json"]).1, "add this to it");
     std::fs::remove_file(world.home.path("project/CLAUDE.md")).unwrap();
     assert_eq!(markers("with none", &["--no-agents-md"], &[]), [false, false, false]);
 }

@@ -19,7 +19,7 @@ fn reboot(world: &World, server: &Server) {
 #[test]
 fn what_was_open_comes_back_and_what_was_quit_does_not() {
     let world = World::new();
-    let kept = world.start(&["--name", "kept", "--model", "sonnet"]);
+    let kept = world.start(&["--name", "kept", "--model", "sonnet", "--", "--tools", "Read", "Grep"]);
     let [fresh, quit, _] = ["fresh", "quit", "killed"].map(|name| world.start(&["--name", name]));
     let server = world.isolated();
     let pane = pane_of(&server, &kept);
@@ -43,6 +43,8 @@ fn what_was_open_comes_back_and_what_was_quit_does_not() {
     assert_eq!(world.column("id", &["--sort", "name"]), [text(&fresh["id"]), &id]);
     let request = world.ask(&pane_of(&server, &world.list(&["--sort", "name"])[1]), "go on").body;
     assert_has(text(&request["model"]), "sonnet");
+    let tools: Vec<_> = request["tools"].as_array().unwrap().iter().map(|tool| text(&tool["name"])).collect();
+    assert_eq!(tools, ["Grep", "Read"]);
     assert_has(&request.to_string(), "after the clear");
     assert!(!request.to_string().contains("before the clear"));
     assert_eq!(world.run(&["restore"]), "");

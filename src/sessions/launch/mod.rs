@@ -1,8 +1,10 @@
 //! Starting Claude Code in a tmux window.
 
 pub mod environment;
+mod lasting;
 mod options;
 pub mod ready;
+mod settings;
 mod site;
 mod ticket;
 
@@ -50,8 +52,14 @@ impl Launch {
         }
         ticket.arguments.extend(self.options.arguments(self.resume.is_some())?);
         ticket.arguments.extend(self.resume.iter().map(|id| format!("--resume={id}")));
-        ticket.arguments.extend(self.options.join_settings(&self.arguments));
-        ticket.variables.extend(self.options.variables()?);
+        ticket.arguments.extend(settings::join(
+            &self.arguments,
+            self.folder.as_ref(),
+            self.options.reads_agents_md(),
+        )?);
+        let mut options = self.options.clone();
+        options.lasting = lasting::flags(&self.arguments);
+        ticket.variables.extend(options.variables(self.folder.as_ref())?);
         ticket
             .variables
             .insert("CLAUDE_STATUS_BIN".into(), system::status_binary()?.to_string_lossy().into());

@@ -1,13 +1,13 @@
 //! How Claude is to be started: from flags, the environment and the config file, in that order.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, FromArgMatches};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
+use super::settings;
 use crate::sessions::live::OPTIONS;
 use crate::sessions::{config, layout};
 
@@ -41,6 +41,9 @@ pub struct Options {
     /// Turn Claude Code's Remote Control on
     #[arg(long)]
     remote_control: bool,
+    /// The flags after `--` that `restore` gives again.
+    #[arg(skip)]
+    pub lasting: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -88,7 +91,7 @@ impl Options {
     pub(super) fn arguments(&self, is_resumed: bool) -> Result<Vec<String>> {
         // It takes an optional name, so another flag has to follow it.
         let mut arguments = Vec::from_iter(self.remote_control.then(|| "--remote-control".to_owned()));
-        arguments.push(format!("--settings={}", self.add_to_settings(json!({})).unwrap_or_default()));
+        arguments.push(settings::flag(self.reads_agents_md()));
         for (flag, value) in [("name", &self.name), ("model", &self.model), ("effort", &self.effort)] {
             arguments.extend(
                 value.iter().filter(|value| !value.is_empty()).map(|value| format!("--{flag}={value}")),
@@ -103,33 +106,22 @@ impl Options {
         Ok(arguments)
     }
 
-    /// Claude Code takes only the last `--settings`, so ours have to join any that the user gives as JSON.
-    pub(super) fn join_settings(&self, theirs: &[String]) -> Vec<String> {
-        let join =
-            |text: &str| self.add_to_settings(serde_json::from_str(text).ok()?).map(|all| all.to_string());
-        let joined = |(index, word): (usize, &String)| match word.strip_prefix("--settings=") {
-            Some(text) => Some(format!("--settings={}", join(text)?)),
-            None => theirs[..index].last().filter(|flag| *flag == "--settings").and_then(|_| join(word)),
-        };
-        theirs.iter().enumerate().map(|pair| joined(pair).unwrap_or_else(|| pair.1.clone())).collect()
+    pub(super) fn reads_agents_md(&self) -> bool {
+        !self.no_agents_md && self.agents_md.is_none()
     }
 
-    fn add_to_settings(&self, mut settings: Value) -> Option<Value> {
-        let reads_both = !self.no_agents_md && self.agents_md.is_none();
-        let files = if reads_both { "claude-md-and-agents-md" } else { "claude-md" };
-        let plugins =
-            settings.as_object_mut()?.entry("pluginConfigs").or_insert(json!({})).as_object_mut()?;
-        plugins
-            .entry("cc-plugin-agents-md@builtin")
-            .or_insert(json!({"options": {"instructionFiles": files}}));
-        Some(settings)
-    }
-
-    pub(super) fn variables(&self) -> Result<Vec<(String, String)>> {
+    pub(super) fn variables(&self, folder: &Path) -> Result<Vec<(String, String)>> {
         let mut variables = vec![(OPTIONS, serde_json::to_string(self)?)];
         if let Some(Percent(percent)) = self.compact {
+            variables.push((COMPACT_PERCENT, percent.to_string()));
             // The percentage counts only beside an explicit window, which Claude Code cuts to the model's.
-            variables.extend([(COMPACT_PERCENT, percent.to_string()), (COMPACT_WINDOW, "1000000".into())]);
+            let is_flagged = self.lasting.iter().any(|word| word.starts_with("--autocompact"));
+            if !is_flagged && std::env::var_os(COMPACT_WINDOW).is_none() {
+                variables.push((
+                    COMPACT_WINDOW,
+                    settings::compact_window(folder).unwrap_or(1_000_000).to_string(),
+                ));
+            }
         }
         if self.layout.as_deref().is_some_and(layout::needs_task_tools) {
             variables.push(("CLAUDE_CODE_ENABLE_TODO_TOOLS", "1".into()));

@@ -96,6 +96,7 @@ fn server_for(entry: &Entry) -> Server {
 
 fn start(entry: &Entry, seat: Option<Pane>) -> Result<Pane> {
     let mut launch = Launch::new(&entry.cwd, entry.options.clone().unwrap_or_default())?;
+    launch.arguments.clone_from(&launch.options.lasting);
     let window_name = launch.window_name().to_owned();
     if entry.transcript.exists() {
         launch.resume = Some(entry.id.clone());
