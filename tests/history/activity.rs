@@ -158,3 +158,30 @@ fn no_history_is_no_error() {
     assert_eq!(tokens(&run_json(&home, "activity")["totals"]), [0; 4]);
     assert_shows(&run(&home, "activity"), &["No messages"]);
 }
+
+#[test]
+fn the_later_lines_of_a_reply_count_as_if_each_were_parsed_whole() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let (mut text, mut output, mut calls) = (String::new(), 0, 0);
+    for id in 0..200 {
+        let mut tokens = 1;
+        for _ in 0..rng.usize(1..5) {
+            // A call's input may look like the usage before it.
+            let decoy =
+                format!(r#"{{"usage":{{"cache_creation":{{}},"output_tokens":{tokens}}},"content":[]}}"#);
+            tokens *= rng.choice([1, 1, 10]).unwrap();
+            let is_call = rng.bool();
+            calls += u64::from(is_call);
+            let kind = if is_call { "tool_use" } else { "text" };
+            let block = format!(r#"{{"type":"{kind}","id":"t{calls}","input":{decoy}}}"#);
+            let usage = format!(r#"{{"cache_creation":{{}},"output_tokens":{tokens}}}"#);
+            let message = format!(r#"{{"id":"m{id}","model":"m","content":[{block}],"usage":{usage}}}"#);
+            text += &format!("{{\"message\":{message},\"type\":\"assistant\"}}\n").repeat(rng.usize(1..3));
+        }
+        output += tokens;
+    }
+    let home = empty_home();
+    home.write(".claude/projects/-code-app/a.jsonl", text);
+    let totals = &run_json(&home, "activity")["totals"];
+    assert_eq!([&totals["replies"], &totals["output_tokens"], &totals["tool_calls"]], [200, output, calls]);
+}

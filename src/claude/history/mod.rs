@@ -5,6 +5,7 @@ mod locate;
 mod price;
 mod reader;
 mod record;
+mod repeat;
 mod stats;
 mod subagent;
 mod summary;
@@ -20,6 +21,7 @@ pub use locate::{
 pub use price::{Spend, prices_date, prices_hash, short_model_name};
 pub use reader::{Line, Reader, read_backwards};
 pub use record::{Block, Field, Kind, Message, Record, stable_hash};
+pub use repeat::LastReply;
 pub use stats::{Stats, ranked};
 pub use subagent::{Subagent, SubagentStatus, Subagents};
 pub use summary::{MessageCounter, Summary, last_messages, summaries};

@@ -23,7 +23,7 @@ static TOOL_RESULT: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"t
 /// One line, not yet parsed. Most of a transcript's bytes can be ruled out without parsing them.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
-    bytes: &'a [u8],
+    pub(super) bytes: &'a [u8],
     /// Room for a copy of a line that is not UTF-8, since its record borrows from the text.
     mended: &'a OnceCell<String>,
     /// How many bytes of the file follow this line.

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::claude::history::{self, Reader, Spend, Tokens, stable_hash};
+use crate::claude::history::{self, Block, LastReply, Reader, Spend, Tokens, stable_hash};
 
 /// Every time zone is a whole number of quarter hours from UTC, so these sums suit any of them.
 const SLOT_SECONDS: i64 = 15 * 60;
@@ -69,7 +69,18 @@ impl Digest {
         let mut tool_ids = HashSet::new();
         let (mut cwd, mut parent_session) = (String::new(), String::new());
         let mut time = file.mtime();
+        let mut last: Option<LastReply> = None;
+        let mut new_calls = |blocks: &[Block]| {
+            let is_new = |call: &&Block| call.is_tool_call() && tool_ids.insert(stable_hash(call.id.json()));
+            blocks.iter().filter(is_new).count() as u64
+        };
         Reader::new(path).read(|line| {
+            if let Some((key, blocks)) =
+                last.as_ref().and_then(|last| Some((last.key, last.more_blocks(line)?)))
+            {
+                messages.entry(key).and_modify(|entry| entry.counts.tool_calls += new_calls(&blocks));
+                return;
+            }
             let Some(record) = line.parse_message() else { return };
             if cwd.is_empty() {
                 (cwd, parent_session) = (record.cwd.text().into(), record.session_id.text().into());
@@ -95,8 +106,8 @@ impl Digest {
             if spend.supersedes(&entry.counts.spend) {
                 entry.counts.spend = spend;
             }
-            let new_calls = message.tool_calls().filter(|call| tool_ids.insert(stable_hash(call.id.json())));
-            entry.counts.tool_calls += new_calls.count() as u64;
+            entry.counts.tool_calls += new_calls(message.blocks());
+            last = LastReply::of(line, &record);
         })?;
 
         let mut sums: BTreeMap<(i64, String), Counts> = BTreeMap::new();

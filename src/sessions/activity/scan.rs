@@ -4,6 +4,7 @@
 //! that none was summed twice. If one was, the next pass keeps it apart in the files that hold it, and the
 //! cache remembers that.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -41,8 +42,12 @@ struct Pass {
 }
 
 pub fn scan(period: &Period, use_cache: bool, progress: &Progress) -> Report {
-    let projects = history::project_dirs();
+    let mut projects = history::project_dirs();
     let cache_dir = use_cache.then(|| cache_dir(&projects));
+    if cache_dir.as_ref().is_none_or(|dir| !dir.exists()) {
+        // The largest first, so that no core is left with a big file at the end.
+        projects.par_sort_by_cached_key(|project| Reverse(largest_file(project)));
+    }
     let mut shared = HashSet::new();
     loop {
         progress.start(projects.len());
@@ -68,6 +73,10 @@ pub fn scan(period: &Period, use_cache: bool, progress: &Progress) -> Report {
         }
         shared.extend(doubled);
     }
+}
+
+fn largest_file(project: &Path) -> Option<u64> {
+    fs::read_dir(project).ok()?.filter_map(|entry| Some(entry.ok()?.metadata().ok()?.len())).max()
 }
 
 impl Pass {
@@ -134,8 +143,7 @@ fn refresh(
         }
     }
     let has_changed = !stale.is_empty() || !old.is_empty();
-    // The largest first, so that no core is left with a big file at the end.
-    stale.sort_by_key(|(_, _, file, _)| std::cmp::Reverse(file.len()));
+    stale.sort_by_key(|(_, _, file, _)| Reverse(file.len()));
     let read = stale.into_par_iter().with_max_len(1).map(|(name, path, file, was_apart)| {
         let was_apart: HashSet<_> = was_apart.iter().map(|(key, _)| fingerprint(*key)).collect();
         let digest = Digest::read(&path, &file, project, |print| {

@@ -1,0 +1,57 @@
+//! A reply takes a line for each of its blocks, and each line repeats the rest. Parsing that again is the
+//! largest cost of reading a history.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+use memchr::{memchr, memchr2_iter};
+
+use super::{Block, Line, Record};
+
+static CONTENT: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""content":["#));
+static USAGE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""usage":{"#));
+
+/// The bytes by which to know more lines of a reply. A line that differs in them needs parsing as usual.
+pub struct LastReply {
+    /// Its message up to the blocks, with its id and model.
+    opening: Vec<u8>,
+    usage: Vec<u8>,
+    pub key: u64,
+}
+
+impl LastReply {
+    pub fn of(line: Line, record: &Record) -> Option<LastReply> {
+        let message = from_message(line).filter(|_| record.is_reply())?;
+        let opening = &message[..CONTENT.find(message)? + CONTENT.needle().len() - 1];
+        let id = record.message.id.json().as_bytes();
+        let has_id = !id.is_empty() && opening.windows(id.len()).any(|part| part == id);
+        let usage = first_object(&message[USAGE.find_iter(message).last()?..])?;
+        has_id.then(|| LastReply { opening: opening.into(), usage: usage.into(), key: record.message_key() })
+    }
+
+    /// The line's blocks, if it goes on with this reply at the same usage.
+    pub fn more_blocks<'a>(&self, line: Line<'a>) -> Option<Vec<Block<'a>>> {
+        let content = from_message(line)?.strip_prefix(&*self.opening)?;
+        let mut values = serde_json::Deserializer::from_slice(content).into_iter();
+        let blocks = values.next()?.ok()?;
+        let rest = &content[values.byte_offset()..];
+        rest[USAGE.find(rest)?..].starts_with(&self.usage).then_some(blocks)
+    }
+}
+
+/// The line from its message on, if no other object comes before that.
+fn from_message(line: Line<'_>) -> Option<&[u8]> {
+    let inside = line.bytes.get(1..)?;
+    let (before, message) = inside.split_at(memchr(b'{', inside)?);
+    before.ends_with(br#""message":"#).then_some(message)
+}
+
+/// Up to the end of the first object, whose strings must hold no braces.
+fn first_object(bytes: &[u8]) -> Option<&[u8]> {
+    let mut depth = 0;
+    let closes = |at: &usize| {
+        depth += if bytes[*at] == b'{' { 1 } else { -1 };
+        depth == 0
+    };
+    Some(&bytes[..=memchr2_iter(b'{', b'}', bytes).find(closes)?])
+}
