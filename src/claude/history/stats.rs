@@ -23,6 +23,8 @@ pub struct Stats {
     tool_ids: HashSet<u64>,
     /// Claude Code's own total, which also covers calls that leave no line, and when it was taken.
     reported: Option<(f64, Option<i64>)>,
+    /// How many replies that total covers.
+    reported_replies: usize,
 }
 
 #[derive(Default)]
@@ -30,7 +32,8 @@ struct Reply {
     spend: Spend,
     time: Option<i64>,
     stop_reason: String,
-    is_reported: bool,
+    /// How many came before it.
+    number: usize,
 }
 
 impl Stats {
@@ -64,15 +67,18 @@ impl Stats {
             && !record.has_unknown_model_cost.is_true()
         {
             self.reported = Some((dollars, self.updated));
-            self.replies.values_mut().for_each(|reply| reply.is_reported = true);
+            self.reported_replies = self.replies.len();
         }
     }
 
     fn add_reply(&mut self, record: &Record, time: Option<i64>) {
         let message = &record.message;
-        let spend = Spend::of(message);
-        let reply =
-            self.replies.entry(record.message_key()).or_insert_with(|| Reply { time, ..Reply::default() });
+        let (spend, number) = (Spend::of(message), self.replies.len());
+        let reply = self.replies.entry(record.message_key()).or_insert_with(|| Reply {
+            time,
+            number,
+            ..Reply::default()
+        });
         if spend.supersedes(&reply.spend) {
             reply.spend = spend;
         }
@@ -110,8 +116,11 @@ impl Stats {
     /// The spend of this transcript and `others` together, each message once. Claude Code's own cost
     /// is used as far as it goes, and list prices from there on.
     pub fn spend_with<'a>(&'a self, others: impl IntoIterator<Item = &'a Stats>) -> Spend {
-        let mut replies: HashMap<u64, (Spend, bool)> =
-            self.replies.iter().map(|(key, reply)| (*key, (reply.spend, reply.is_reported))).collect();
+        let mut replies: HashMap<u64, (Spend, bool)> = self
+            .replies
+            .iter()
+            .map(|(key, reply)| (*key, (reply.spend, reply.number < self.reported_replies)))
+            .collect();
         for (key, reply) in others.into_iter().flat_map(|other| &other.replies) {
             let is_reported = self.reported.is_some_and(|(_, until)| reply.time <= until);
             let (kept, _) = replies.entry(*key).or_insert((reply.spend, is_reported));

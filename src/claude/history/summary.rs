@@ -12,6 +12,8 @@ use super::{Event, EventKind, Reader, Record, project_root, read_backwards, sess
 
 /// Claude Code repeats its title lines, so they are nearly always within this many bytes of the end.
 const TAIL: u64 = 32 * 1024;
+/// A transcript with none this near its end goes by its first prompt.
+const FURTHEST: u64 = 8 << 20;
 const LONGEST_TITLE: usize = 300;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +37,8 @@ impl Summary {
         let mut titles: [String; 3] = Default::default();
         let mut last_cwd = None;
         read_backwards(path, |line| {
-            if line.from_end > TAIL && titles.iter().any(|title| !title.is_empty()) {
+            let has_title = titles.iter().any(|title| !title.is_empty());
+            if line.from_end > if has_title { TAIL } else { FURTHEST } {
                 return ControlFlow::Break(());
             }
             if last_cwd.is_none() {
