@@ -4,6 +4,7 @@ mod activity;
 mod archive;
 pub mod config;
 mod drive;
+mod folders;
 mod launch;
 mod layout;
 mod live;
@@ -15,6 +16,7 @@ mod ralph;
 mod remote;
 mod restore;
 mod statusline;
+mod terminate;
 mod tui;
 
 use anyhow::Result;

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::pane::Pane;
 use crate::sessions::config::{self, Store};
-use crate::sessions::launch::{Site, Ticket, folder_name, ready, real_folder};
+use crate::sessions::folders::{folder_name, real_folder};
+use crate::sessions::launch::{Site, Ticket, ready};
 use crate::sessions::live::{REMOTE, ROLE, servers};
 use crate::text;
 use crate::tmux::workspace::windows::{self, Destination, Marked};

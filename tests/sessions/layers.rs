@@ -6,8 +6,8 @@ use std::path::Path;
 use regex::Regex;
 
 /// Each may use only those before it.
-const LAYERS: &str = "config tui archive live layout launch pool remote restore statusline manage picker drive \
-                      activity ralph monitor";
+const LAYERS: &str = "config folders terminate tui archive live layout launch pool remote restore statusline \
+                      manage picker drive activity ralph monitor";
 
 fn source(path: &Path) -> String {
     match fs::read_dir(path) {

@@ -15,7 +15,7 @@ use serde::Deserialize;
 
 use crate::claude::history;
 use crate::sessions::config;
-use crate::sessions::tui::live::{self, Mode, Monitor, Page};
+use crate::sessions::tui::page::{self, Mode, Monitor, Page};
 use crate::text::one_line;
 use progress::Progress;
 use report::{Period, Report};
@@ -58,7 +58,7 @@ impl Command {
         let days = args.days.or(settings.days).filter(|_| !args.all).map(NonZeroU32::get);
         let report = Report::new(Period::last(days));
         let mut activity = Activity { report, use_cache: !args.no_cache, is_first_scan: true };
-        live::show(&mut activity, Mode::new(args.json, !args.watch))?;
+        page::show(&mut activity, Mode::new(args.json, !args.watch))?;
         for complaint in &activity.report.unreadable {
             eprintln!("claude-sessions: left out {}", one_line(complaint));
         }

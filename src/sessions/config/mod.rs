@@ -2,7 +2,7 @@
 
 mod store;
 
-pub use store::Store;
+pub use store::{Store, lock};
 
 use std::path::PathBuf;
 use std::{fs, io};

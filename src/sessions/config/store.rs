@@ -57,7 +57,9 @@ impl<T: Serialize + DeserializeOwned + Default> Store<T> {
 
     /// Loads, changes and saves under a lock, so that no other writer's change is lost.
     pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> Result<R> {
-        let _lock = self.lock().with_context(|| format!("cannot lock {}", self.path.display()))?;
+        let mut name = self.path.clone().into_os_string();
+        name.push(".lock");
+        let _lock = lock(name.as_ref())?;
         let mut value = self.load()?;
         let before = self.encode(&value)?;
         let result = change(&mut value);
@@ -79,18 +81,9 @@ impl<T: Serialize + DeserializeOwned + Default> Store<T> {
         Ok(bytes)
     }
 
-    fn lock(&self) -> io::Result<File> {
-        self.create_dir()?;
-        let mut name = self.path.clone().into_os_string();
-        name.push(".lock");
-        let file = File::options().append(true).create(true).open(name)?;
-        file.lock()?;
-        Ok(file)
-    }
-
     fn replace(&self, bytes: &[u8], durable: bool) -> Result<()> {
         let write = || {
-            let mut file = tempfile::NamedTempFile::new_in(self.create_dir()?)?;
+            let mut file = tempfile::NamedTempFile::new_in(create_parent(&self.path)?)?;
             file.write_all(bytes)?;
             if durable {
                 file.as_file().sync_all()?;
@@ -99,10 +92,17 @@ impl<T: Serialize + DeserializeOwned + Default> Store<T> {
         };
         write().map(drop).with_context(|| format!("cannot write {}", self.path.display()))
     }
+}
 
-    fn create_dir(&self) -> io::Result<&Path> {
-        let dir = self.path.parent().unwrap_or(Path::new("."));
-        DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
-        Ok(dir)
-    }
+/// Waits for the lock, which lasts until the file is dropped.
+pub fn lock(path: &Path) -> Result<File> {
+    let open = create_parent(path).and_then(|_| File::options().append(true).create(true).open(path));
+    open.and_then(|file| file.lock().map(|()| file))
+        .with_context(|| format!("cannot lock {}", path.display()))
+}
+
+fn create_parent(path: &Path) -> io::Result<&Path> {
+    let dir = path.parent().unwrap_or(Path::new("."));
+    DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
+    Ok(dir)
 }

@@ -10,15 +10,16 @@ mod ticket;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 pub use options::{COMPACT_PERCENT, COMPACT_WINDOW, Options};
 pub use site::Site;
 pub use ticket::{Ticket, claude_program};
 
+use super::folders::{folder_name, real_folder};
 use super::layout;
 use crate::claude::plugin;
 use crate::pane::Pane;
-use crate::{system, text};
+use crate::system;
 
 /// A session to be started.
 pub struct Launch {
@@ -65,15 +66,4 @@ impl Launch {
             .insert("CLAUDE_STATUS_BIN".into(), system::status_binary()?.to_string_lossy().into());
         Ok(ticket)
     }
-}
-
-pub fn folder_name(folder: &str) -> &str {
-    folder.rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or(folder)
-}
-
-pub fn real_folder(folder: &Path) -> Result<String> {
-    let name = text::one_line(&text::short_path(folder));
-    let real = folder.canonicalize().with_context(|| format!("cannot use the folder {name}"))?;
-    ensure!(real.is_dir(), "{name} is not a folder");
-    real.into_os_string().into_string().ok().with_context(|| format!("the path of {name} is not UTF-8"))
 }

@@ -1,6 +1,6 @@
 //! A server that is ready for new windows: running, current, and showing badges.
 
-use std::fs::{DirBuilder, File};
+use std::fs::DirBuilder;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::Path;
 use std::{env, thread, time::Duration};
@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Ticket, environment};
 use crate::pane::{self, Pane};
+use crate::sessions::config;
 use crate::system;
 use crate::tmux::workspace::isolated;
 use crate::tmux::workspace::windows::{Destination, Mark};
@@ -25,9 +26,7 @@ impl Site {
     /// Runs `work` while no other `claude-sessions` changes the server.
     pub fn with<T>(server: &Server, mut work: impl FnMut(&Self) -> Result<T>) -> Result<T> {
         make_socket_folder(server.socket().parent().unwrap_or(Path::new("/")))?;
-        let lock =
-            File::options().append(true).create(true).open(pane::folder(server)?.join("start.lock"))?;
-        lock.lock()?;
+        let _lock = config::lock(&pane::folder(server)?.join("start.lock"))?;
         let mut attempt = || {
             let site = Self::prepare(server)?;
             let outcome = work(&site);

@@ -14,6 +14,7 @@ pub use resolve::{resolve, resolve_among};
 
 use crate::pane::Pane;
 use crate::state::{Badge, Millis};
+use crate::system::process::Process;
 use crate::tmux::workspace::Place;
 
 /// A variable with the flags that we started a Claude with, as JSON.
@@ -67,6 +68,10 @@ impl Live {
     /// The badge's name, or `idle`.
     pub fn state(&self) -> &'static str {
         self.badge.map_or("idle", Badge::name)
+    }
+
+    pub fn process(&self) -> Process {
+        Process { pid: self.pid, started: self.started }
     }
 
     pub fn short_id(&self) -> &str {

@@ -3,22 +3,14 @@
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
-use nix::errno::Errno;
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
+use anyhow::{Result, ensure};
 
 use super::list;
 use crate::sessions::launch::claude_program;
 use crate::sessions::live::{self, Kind, Live};
-use crate::sessions::restore;
-use crate::state::Millis;
-use crate::system::process::{Process, lineage};
-use crate::system::{self, Sleeper};
-use crate::text;
-
-/// How long Claude gets to run its last hooks and save the conversation.
-const GRACE: Millis = 5_000;
+use crate::sessions::{restore, terminate};
+use crate::system::process::lineage;
+use crate::{system, text};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("which").required(true))]
@@ -91,45 +83,18 @@ fn end_all(sessions: &[Live]) -> Result<()> {
     // First, because the last Claude takes its server along, and with it a popup that runs this.
     let forgotten = sessions.iter().try_for_each(|live| restore::forget(live.pid));
     let asked: Vec<Result<()>> = sessions.iter().map(ask_to_end).collect();
-    let deadline = system::now() + GRACE;
-    let finish = |(live, asked): (&Live, Result<()>)| {
-        asked?;
-        if !has_ended_by(live, deadline) {
-            signal(live, Signal::SIGKILL)?;
-            ensure!(has_ended_by(live, system::now() + GRACE), "process {} does not end", live.pid);
-        }
-        Ok(())
-    };
+    let deadline = system::now() + terminate::GRACE;
+    let finish =
+        |(live, asked): (&Live, Result<()>)| asked.and_then(|()| terminate::insist(live.process(), deadline));
     sessions.iter().zip(asked).map(finish).fold(Ok(()), Result::and).and(forgotten)
 }
 
 fn ask_to_end(live: &Live) -> Result<()> {
     let Kind::Background { job } = &live.kind else {
-        signal(live, Signal::SIGTERM)?;
-        // After Ctrl-Z it would not notice.
-        return signal(live, Signal::SIGCONT);
+        return terminate::ask(live.process());
     };
     // Claude Code's daemon would take a signal for a crash, and start the session again.
     let output = Command::new(claude_program()?).args(["stop", job]).stdin(Stdio::null()).output()?;
     ensure!(output.status.success(), "claude stop {job}: {}", String::from_utf8_lossy(&output.stderr).trim());
     Ok(())
-}
-
-fn signal(live: &Live, signal: Signal) -> Result<()> {
-    // The id may be another process's by now.
-    let sent = if is_alive(live) { kill(Pid::from_raw(live.pid as i32), signal) } else { Ok(()) };
-    sent.or_else(|error| if error == Errno::ESRCH { Ok(()) } else { Err(error) })
-        .with_context(|| format!("cannot end process {}", live.pid))
-}
-
-fn has_ended_by(live: &Live, deadline: Millis) -> bool {
-    let mut sleeper = Sleeper::new(&[live.pid]);
-    while is_alive(live) && system::now() < deadline {
-        sleeper.sleep(None, Some(deadline.saturating_sub(system::now())));
-    }
-    !is_alive(live)
-}
-
-fn is_alive(live: &Live) -> bool {
-    Process { pid: live.pid, started: live.started }.is_alive()
 }

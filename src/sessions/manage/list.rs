@@ -14,6 +14,7 @@ use super::popup;
 use crate::claude::history::{self, Summary};
 use crate::sessions::archive;
 use crate::sessions::live::{self, Kind, Live};
+use crate::sessions::tui::output;
 use crate::state::{Badge, Millis};
 use crate::{system, text};
 
@@ -48,7 +49,7 @@ enum Column {
     State,
     Age,
     Where,
-    #[value(alias = "cwd", alias = "dir")]
+    #[value(alias = "cwd", alias = "dir", alias = "project")]
     Folder,
     Name,
     Title,
@@ -96,7 +97,7 @@ pub fn run(Arguments { all, status, hide, sort, json, .. }: Arguments) -> Result
         Column::Title => rows.sort_by_cached_key(|row| row.title.to_lowercase()),
     }
     if json {
-        writeln!(io::stdout(), "{}", serde_json::to_string(&rows)?)?;
+        output::print_json(&rows)?;
     } else if rows.is_empty() {
         eprintln!("No sessions.");
     } else {
@@ -117,9 +118,7 @@ fn states() -> impl Iterator<Item = &'static str> {
 
 /// On a terminal, folders and titles are cut to fit.
 pub fn write_table(out: &mut (impl Write + IsTerminal), rows: &[Row]) -> io::Result<()> {
-    let size = out.is_terminal().then(ratatui::crossterm::terminal::size).and_then(Result::ok);
-    let width =
-        size.map(|(columns, _)| usize::from(columns)).filter(|&columns| columns > 0).unwrap_or(usize::MAX);
+    let width = output::columns(out).unwrap_or(usize::MAX);
     let header = ["ID", "STATE", "AGE", "WHERE", "FOLDER", "NAME"].map(String::from).to_vec();
     let now = system::now() / 1000;
     let cells = rows.iter().map(|row| row.cells(now, width / 5));

@@ -8,10 +8,13 @@ use anyhow::{Context, Result, bail};
 
 use super::{list, show};
 use crate::claude::history::{self, Summary};
+use crate::exit;
 use crate::pane::Pane;
+use crate::sessions::folders::real_folder;
 use crate::sessions::launch::ready::{self, Start};
-use crate::sessions::launch::{Launch, Options, Site, real_folder};
+use crate::sessions::launch::{Launch, Options, Site};
 use crate::sessions::live::{self, Live, SPARES, servers};
+use crate::sessions::tui::output;
 use crate::sessions::{archive, layout, pool, remote, restore};
 use crate::tmux::Server;
 use crate::tmux::workspace::windows;
@@ -35,8 +38,8 @@ pub struct Arguments {
     #[arg(long, requires = "detach")]
     json: bool,
     /// With -d: give up waiting after this long
-    #[arg(long, value_name = "SECONDS", default_value_t = 60, requires = "detach")]
-    timeout: u64,
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = exit::parse_timeout, requires = "detach")]
+    timeout: Duration,
     /// For Claude Code itself
     #[arg(last = true, value_name = "CLAUDE ARGS")]
     claude: Vec<String>,
@@ -63,7 +66,7 @@ pub fn run(arguments: Arguments, isolated_before: bool) -> Result<u8> {
     }
     let pane = start(&launch, &server)?;
     let attach = || servers::attach_hint(&pane);
-    match ready::wait(&pane, Duration::from_secs(timeout))? {
+    match ready::wait(&pane, timeout)? {
         Start::Ready(live) => {
             restore::note(&server).map(drop).unwrap_or_else(|error| eprintln!("claude-sessions: {error:#}"));
             print(&live, json)
@@ -73,10 +76,11 @@ pub fn run(arguments: Arguments, isolated_before: bool) -> Result<u8> {
         }
         Start::TimedOut(screen) => {
             eprintln!(
-                "claude-sessions: Claude Code is not ready after {timeout} s; see `{}`:\n{screen}",
+                "claude-sessions: Claude Code is not ready after {} s; see `{}`:\n{screen}",
+                timeout.as_secs_f64(),
                 attach()
             );
-            Ok(124)
+            Ok(exit::TIMED_OUT)
         }
     }
 }
@@ -172,7 +176,9 @@ fn start_and_show(launch: &Launch, server: &Server) -> Result<u8> {
 }
 
 fn print(live: &Live, json: bool) -> Result<u8> {
-    let line = if json { serde_json::to_string(&list::Row::from(live.clone()))? } else { live.id.clone() };
-    writeln!(io::stdout(), "{line}")?;
+    match json {
+        true => output::print_json(&list::Row::from(live.clone()))?,
+        false => writeln!(io::stdout(), "{}", live.id)?,
+    }
     Ok(0)
 }

@@ -9,11 +9,11 @@ use ratatui::text::{Line, Span};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::options::{self, Choice, Shown};
-use super::{Common, Follower, Monitor, Page, Preset, Target};
+use super::options::{self, Shown};
+use super::{Common, Follower, Monitor, Page, Preset};
 use crate::claude::history::{Spend, Stats, Subagent, SubagentStatus, Subagents, ranked, short_model_name};
 use crate::sessions::tui::format::{self, counted};
-use crate::sessions::tui::live::Toggle;
+use crate::sessions::tui::page::Toggle;
 use crate::sessions::tui::{lines, theme};
 
 /// With no sign of its Claude, a subagent that has been silent this many seconds has died with it.
@@ -22,11 +22,7 @@ const ABANDONED: i64 = 600;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    target: Target,
-    #[command(flatten)]
-    common: Common,
-    #[command(flatten)]
-    choice: Choice<Part>,
+    common: Common<Part>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, Deserialize)]
@@ -53,9 +49,9 @@ impl options::Part for Part {
 
 impl Args {
     pub fn run(self) -> Result<u8> {
-        let shown = self.choice.resolve(&self.common, |settings| settings.agents)?;
+        let shown = self.common.shown(|settings| settings.agents)?;
         self.common.show(AgentMonitor {
-            follower: self.target.follow()?,
+            follower: self.common.target.follow()?,
             shown,
             agents: Subagents::default(),
         })

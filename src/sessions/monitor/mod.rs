@@ -12,9 +12,9 @@ mod tasks;
 
 use anyhow::Result;
 
-pub use crate::sessions::tui::live::{Monitor, Page};
-pub use options::{Common, Preset};
-pub use subject::{Follower, Subject, Target};
+use crate::sessions::tui::page::{Monitor, Page};
+use options::{Common, Preset};
+use subject::{Follower, Subject, Target};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

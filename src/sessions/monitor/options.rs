@@ -4,9 +4,9 @@ use anyhow::Result;
 use clap::ValueEnum;
 use serde::Deserialize;
 
-use super::{Monitor, agents, git, ralph, session, tasks};
+use super::{Monitor, Target, agents, git, ralph, session, tasks};
 use crate::sessions::config;
-use crate::sessions::tui::live::{self, Mode, Toggle};
+use crate::sessions::tui::page::{self, Mode, Toggle};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -20,7 +20,9 @@ pub enum Preset {
 
 /// The flags of every monitor.
 #[derive(clap::Args)]
-pub struct Common {
+pub struct Common<P: Part> {
+    #[command(flatten)]
+    pub target: Target,
     /// Print plain text once and exit
     #[arg(long)]
     once: bool,
@@ -30,15 +32,32 @@ pub struct Common {
     /// How much to show [default: normal]
     #[arg(long, value_enum)]
     preset: Option<Preset>,
+    #[command(flatten)]
+    choice: Choice<P>,
 }
 
-impl Common {
+impl<P: Part> Common<P> {
+    pub fn shown(&self, table: impl FnOnce(Settings) -> Choice<P>) -> Result<Shown<P>> {
+        let settings: Settings = config::section("monitor")?;
+        let general = settings.preset;
+        // A preset on the command line replaces all that the file chose.
+        let file = if self.preset.is_some() { Choice::default() } else { table(settings) };
+        let preset = self.preset.or(file.preset).unwrap_or(general);
+        let is_shown = |part: &P| {
+            let by_preset = part.key_and_preset().1 <= preset;
+            [&file, &self.choice].iter().fold(by_preset, |shown, choice| {
+                (shown || choice.show.contains(part)) && !choice.hide.contains(part)
+            })
+        };
+        Ok(Shown { preset, parts: P::value_variants().iter().copied().filter(is_shown).collect() })
+    }
+
     pub fn is_live(&self) -> bool {
         matches!(Mode::new(self.json, self.once), Mode::Live)
     }
 
     pub fn show(&self, mut monitor: impl Monitor) -> Result<u8> {
-        live::show(&mut monitor, Mode::new(self.json, self.once))
+        page::show(&mut monitor, Mode::new(self.json, self.once))
     }
 }
 
@@ -76,23 +95,6 @@ pub struct Choice<P: Part> {
 impl<P: Part> Default for Choice<P> {
     fn default() -> Self {
         Choice { preset: None, show: Vec::new(), hide: Vec::new() }
-    }
-}
-
-impl<P: Part> Choice<P> {
-    pub fn resolve(&self, common: &Common, table: impl FnOnce(Settings) -> Choice<P>) -> Result<Shown<P>> {
-        let settings: Settings = config::section("monitor")?;
-        let general = settings.preset;
-        // A preset on the command line replaces all that the file chose.
-        let file = if common.preset.is_some() { Choice::default() } else { table(settings) };
-        let preset = common.preset.or(file.preset).unwrap_or(general);
-        let is_shown = |part: &P| {
-            let by_preset = part.key_and_preset().1 <= preset;
-            [&file, self].iter().fold(by_preset, |shown, choice| {
-                (shown || choice.show.contains(part)) && !choice.hide.contains(part)
-            })
-        };
-        Ok(Shown { preset, parts: P::value_variants().iter().copied().filter(is_shown).collect() })
     }
 }
 

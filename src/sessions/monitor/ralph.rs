@@ -6,20 +6,16 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::options::{self, Choice, Shown};
-use super::{Common, Follower, Monitor, Page, Preset, Target};
+use super::options::{self, Shown};
+use super::{Common, Follower, Monitor, Page, Preset};
 pub use crate::sessions::ralph::Part;
 use crate::sessions::ralph::{Project, View};
-use crate::sessions::tui::live::Toggle;
+use crate::sessions::tui::page::Toggle;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    target: Target,
-    #[command(flatten)]
-    common: Common,
-    #[command(flatten)]
-    choice: Choice<Part>,
+    common: Common<Part>,
 }
 
 impl options::Part for Part {
@@ -36,8 +32,8 @@ impl options::Part for Part {
 
 impl Args {
     pub fn run(self) -> Result<u8> {
-        let shown = self.choice.resolve(&self.common, |settings| settings.ralph)?;
-        self.common.show(RalphMonitor { follower: self.target.follow()?, shown, view: None })
+        let shown = self.common.shown(|settings| settings.ralph)?;
+        self.common.show(RalphMonitor { follower: self.common.target.follow()?, shown, view: None })
     }
 }
 

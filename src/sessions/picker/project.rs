@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::claude::history;
+use crate::sessions::folders;
 
 /// The git repository around the working directory, with all its folders, or else that directory alone.
 #[derive(Clone)]
@@ -18,10 +19,7 @@ impl Project {
     pub fn current() -> Result<Self> {
         let working_dir =
             env::current_dir().context("cannot read the working directory; change to another")?;
-        // A home that is a repository of dotfiles would swallow every project.
-        let home = env::home_dir().and_then(|home| home.canonicalize().ok());
-        let mut folders = working_dir.ancestors().take_while(|folder| Some(*folder) != home.as_deref());
-        let repository = folders.find(|folder| folder.join(".git").exists()).map(Path::to_owned);
+        let repository = folders::repository(&working_dir).map(Path::to_owned);
         Ok(Self { working_dir, repository })
     }
 

@@ -7,17 +7,14 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::checklist::Checklist;
 use super::options::Options;
-use super::signals::{self, TICK};
+use super::signals::TICK;
+use crate::sessions::terminate::{self, GRACE};
 use crate::system::process::Process;
-
-/// For Claude to end the commands that it started.
-pub const GRACE: Duration = Duration::from_secs(5);
 
 /// Dropping it ends Claude.
 pub struct Claude {
@@ -100,7 +97,7 @@ impl Claude {
     }
 
     pub fn stop(&self) {
-        self.process.inspect(|process| signals::end(*process, GRACE));
+        self.process.inspect(|process| drop(terminate::within(*process, GRACE)));
     }
 
     /// Why it ended with no result.

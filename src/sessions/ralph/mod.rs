@@ -18,7 +18,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::sessions::tui::live::{self, Mode};
+use crate::sessions::terminate::{self, GRACE};
+use crate::sessions::tui::page::{self, Mode};
 use crate::text::{one_line, short_path};
 pub use state::Project;
 use state::State;
@@ -66,7 +67,7 @@ impl Command {
             Action::Init { file } => init(&file),
             Action::Start(args) => args.run(),
             Action::Status { dir, json } => {
-                live::show(&mut View::new(Project::holding(&dir)?), Mode::new(json, true))
+                page::show(&mut View::new(Project::holding(&dir)?), Mode::new(json, true))
             }
             Action::Cancel { dir } => cancel(&Project::holding(&dir)?),
         }
@@ -90,7 +91,7 @@ fn cancel(project: &Project) -> Result<u8> {
     end_orphan(&state);
     let process =
         state.process.with_context(|| format!("no loop is running in {}", short_path(&project.0)))?;
-    signals::end(process, claude::GRACE * 3);
+    terminate::within(process, GRACE * 3)?;
     writeln!(io::stdout(), "{}", one_line(&report::headline(&project.load()?)))?;
     Ok(0)
 }
@@ -98,6 +99,6 @@ fn cancel(project: &Project) -> Result<u8> {
 /// A loop that was killed may have left its Claude at work.
 fn end_orphan(state: &State) {
     if let (None, Some(orphan)) = (state.process, state.claude) {
-        signals::end(orphan, claude::GRACE);
+        let _ = terminate::within(orphan, GRACE);
     }
 }

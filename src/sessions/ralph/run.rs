@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
-use ratatui::crossterm::terminal;
 
 use super::checklist::Checklist;
 use super::claude::{self, Claude};
@@ -17,7 +16,7 @@ use super::{report, signals};
 use crate::claude::history::Event;
 use crate::pane::Job;
 use crate::sessions::tui::format::dollars;
-use crate::sessions::tui::{is_interactive, lines};
+use crate::sessions::tui::{lines, output};
 use crate::state::Badge;
 use crate::system;
 use crate::text::{fit, one_line};
@@ -87,7 +86,7 @@ impl Loop {
             }
             after?;
             job.show(Badge::Loop);
-            if signals::wait_until(self.options.pause_after(judge.failures), signals::is_cancelled) {
+            if signals::is_cancelled_within(self.options.pause_after(judge.failures)) {
                 break;
             }
             // The user may have edited it in the pause.
@@ -152,8 +151,7 @@ pub fn say(line: &str) {
 }
 
 fn width() -> usize {
-    let columns = is_interactive().then(terminal::size).and_then(Result::ok).map(|(columns, _)| columns);
-    columns.filter(|&columns| columns > 0).map_or(200, usize::from)
+    output::columns(&io::stdout()).unwrap_or(200)
 }
 
 fn say_clipped(line: &str) {

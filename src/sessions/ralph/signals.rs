@@ -1,4 +1,4 @@
-//! Being asked to stop, and asking others.
+//! Being asked to stop.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
@@ -6,10 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use nix::libc::c_int;
-use nix::sys::signal::{SigHandler, Signal, kill, signal};
-use nix::unistd::Pid;
-
-use crate::system::process::Process;
+use nix::sys::signal::{SigHandler, Signal, signal};
 
 /// How often a wait looks whether it should go on.
 pub const TICK: Duration = Duration::from_millis(100);
@@ -41,23 +38,11 @@ pub fn is_cancelled() -> bool {
     IS_CANCELLED.load(Ordering::SeqCst)
 }
 
-/// False if the time ran out first.
-pub fn wait_until(longest: Duration, mut condition: impl FnMut() -> bool) -> bool {
+/// Sleeps, and says whether the loop was cancelled before the time was up.
+pub fn is_cancelled_within(pause: Duration) -> bool {
     let start = Instant::now();
-    while !condition() {
-        if start.elapsed() >= longest {
-            return false;
-        }
+    while !is_cancelled() && start.elapsed() < pause {
         sleep(TICK);
     }
-    true
-}
-
-/// Asks the process to end, waits, and kills it if it has not. A later process with its id is safe.
-pub fn end(process: Process, grace: Duration) {
-    let send = |signal| process.is_alive() && kill(Pid::from_raw(process.pid as i32), signal).is_ok();
-    // It may be suspended.
-    if send(Signal::SIGTERM) && send(Signal::SIGCONT) && !wait_until(grace, || !process.is_alive()) {
-        send(Signal::SIGKILL);
-    }
+    is_cancelled()
 }

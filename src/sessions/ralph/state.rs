@@ -10,6 +10,7 @@ use super::checklist::Progress;
 use super::options::Options;
 use crate::claude::history::{Spend, Tokens};
 use crate::sessions::config::Store;
+use crate::sessions::folders;
 use crate::system::process::Process;
 
 const VERSION: u32 = 1;
@@ -89,10 +90,7 @@ pub enum Outcome {
 impl Project {
     pub fn holding(folder: &Path) -> Result<Project> {
         let folder = folder.canonicalize().with_context(|| format!("cannot open {}", folder.display()))?;
-        // A repository of dotfiles does not make one project of all that is in the home.
-        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
-        let mut parents = folder.ancestors().take_while(|parent| Some(*parent) != home.as_deref());
-        Ok(Project(parents.find(|parent| parent.join(".git").exists()).unwrap_or(&folder).into()))
+        Ok(Project(folders::repository(&folder).unwrap_or(&folder).into()))
     }
 
     pub fn store(&self) -> Store<State> {

@@ -12,7 +12,8 @@ use super::checklist::{Checklist, Item};
 use super::report;
 use super::state::{Project, Round, State, Status};
 use crate::claude::history::short_model_name;
-use crate::sessions::tui::live::{Monitor, Page};
+use crate::sessions::live::short_id;
+use crate::sessions::tui::page::{Monitor, Page};
 use crate::sessions::tui::table::{Column, table};
 use crate::sessions::tui::{format, lines, theme};
 use crate::text::short_path;
@@ -118,14 +119,7 @@ fn rounds(rounds: &[Round], with_ids: bool, width: usize) -> Vec<Line<'static>> 
             Span::raw(format::count(round.tokens.total())),
             Span::raw(format::cost(&round.spend())),
             Span::styled(report::calls(&round.tools), theme::FAINT),
-            Span::raw(
-                round
-                    .session_id
-                    .iter()
-                    .filter(|_| with_ids)
-                    .flat_map(|id| id.chars().take(8))
-                    .collect::<String>(),
-            ),
+            Span::raw(round.session_id.as_deref().filter(|_| with_ids).map_or("", short_id).to_owned()),
         ]
     };
     table(&columns, rounds.iter().rev().map(row).collect(), width)

@@ -83,7 +83,7 @@ impl Entry {
 
     fn new(live: Live, seat: Seat, host: Host) -> Option<Self> {
         let mut variables = live::variables(live.pid, &["CLAUDE_CONFIG_DIR"]);
-        let process = Process { pid: live.pid, started: live.started };
+        let process = live.process();
         process.is_alive().then(|| Self {
             options: live::options(live.pid),
             config_dir: variables.remove("CLAUDE_CONFIG_DIR"),

@@ -4,9 +4,7 @@ mod list;
 mod seats;
 pub mod tracker;
 
-use std::fs::{DirBuilder, File};
 use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
@@ -40,7 +38,7 @@ pub fn run(Arguments { dry_run, track }: Arguments) -> Result<u8> {
         tracker::ensure(&server, server.pid()?)?;
         return Ok(0);
     }
-    let _one_at_a_time = lock()?;
+    let _one_at_a_time = config::lock(&config::state_dir().join("restoring.lock"))?;
     let mut lost = list::store().load()?.lost();
     let mut settled: Vec<String> = lost.iter().map(|entry| entry.id.clone()).collect();
     let open = live::list();
@@ -72,14 +70,6 @@ pub fn run(Arguments { dry_run, track }: Arguments) -> Result<u8> {
         report(entry, &place)?;
     }
     Ok(code)
-}
-
-fn lock() -> Result<File> {
-    let folder = config::state_dir();
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
-    let file = File::options().append(true).create(true).open(folder.join("restoring.lock"))?;
-    file.lock()?;
-    Ok(file)
 }
 
 fn report(entry: &Entry, place: &str) -> io::Result<()> {

@@ -5,7 +5,8 @@
 mod emoji;
 pub mod format;
 pub mod lines;
-pub mod live;
+pub mod output;
+pub mod page;
 pub mod table;
 mod terminal;
 pub mod theme;
@@ -54,7 +55,7 @@ pub fn is_interactive() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
 }
 
-pub fn is_ctrl_c(key: KeyEvent) -> bool {
+fn is_ctrl_c(key: KeyEvent) -> bool {
     key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL)
 }
 

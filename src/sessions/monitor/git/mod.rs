@@ -10,20 +10,16 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::options::{self, Choice, Shown};
-use super::{Common, Follower, Monitor, Page, Preset, Target};
-use crate::sessions::tui::live::Toggle;
+use super::options::{self, Shown};
+use super::{Common, Follower, Monitor, Page, Preset};
+use crate::sessions::tui::page::Toggle;
 use crate::text::short_path;
 use repository::{Repository, Status};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    target: Target,
-    #[command(flatten)]
-    common: Common,
-    #[command(flatten)]
-    choice: Choice<Part>,
+    common: Common<Part>,
     /// How many commits to show [default: 5, or 15 from --preset verbose]
     #[arg(short = 'n', long, value_name = "N")]
     commits: Option<usize>,
@@ -53,9 +49,9 @@ impl options::Part for Part {
 
 impl Args {
     pub fn run(self) -> Result<u8> {
-        let shown = self.choice.resolve(&self.common, |settings| settings.git)?;
+        let shown = self.common.shown(|settings| settings.git)?;
         let commits = self.commits.unwrap_or(if shown.preset >= Preset::Verbose { 15 } else { 5 });
-        self.common.show(GitMonitor { follower: self.target.follow()?, shown, commits, found: None })
+        self.common.show(GitMonitor { follower: self.common.target.follow()?, shown, commits, found: None })
     }
 }
 

@@ -4,6 +4,7 @@ use ratatui::text::{Line, Span};
 
 use super::{Conversation, Part};
 use crate::claude::history::{Stats, ranked, short_model_name};
+use crate::sessions::live::short_id;
 use crate::sessions::monitor::Preset;
 use crate::sessions::monitor::options::Shown;
 use crate::sessions::tui::format::{self, count, counted};
@@ -13,7 +14,7 @@ use crate::text::short_path;
 pub fn lines(conversation: &Conversation, shown: &Shown<Part>, width: usize) -> Vec<Line<'static>> {
     let Conversation { subject, stats, .. } = conversation;
     let spend = conversation.spend();
-    let id: String = subject.id.chars().take(8).collect();
+    let id = short_id(&subject.id);
     let place = subject.cwd.as_deref().map(short_path).unwrap_or_default();
     let title = [
         Span::styled(conversation.title().unwrap_or("Session").to_owned(), theme::STRONG),

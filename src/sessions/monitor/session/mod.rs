@@ -10,10 +10,10 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::options::{self, Choice, Shown};
-use super::{Common, Follower, Monitor, Page, Preset, Subject, Target};
+use super::options::{self, Shown};
+use super::{Common, Follower, Monitor, Page, Preset, Subject};
 use crate::claude::history::{EventKind, Kind, Reader, Spend, Stats, Subagents};
-use crate::sessions::tui::live::Toggle;
+use crate::sessions::tui::page::Toggle;
 use stream::Stream;
 
 /// Further than this from the end, a transcript gives its figures and prompts but no other events.
@@ -22,11 +22,7 @@ const STREAMED_BYTES: u64 = 2 << 20;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    target: Target,
-    #[command(flatten)]
-    common: Common,
-    #[command(flatten)]
-    choice: Choice<Part>,
+    common: Common<Part>,
     /// Show only the last N events [default: 50 when printed, all that are kept on screen]
     #[arg(short = 'n', long, value_name = "N")]
     events: Option<usize>,
@@ -76,9 +72,14 @@ impl options::Part for Part {
 
 impl Args {
     pub fn run(self) -> Result<u8> {
-        let shown = self.choice.resolve(&self.common, |settings| settings.session)?;
+        let shown = self.common.shown(|settings| settings.session)?;
         let limit = self.events.unwrap_or(if self.common.is_live() { usize::MAX } else { 50 });
-        self.common.show(SessionMonitor { follower: self.target.follow()?, shown, limit, conversation: None })
+        self.common.show(SessionMonitor {
+            follower: self.common.target.follow()?,
+            shown,
+            limit,
+            conversation: None,
+        })
     }
 }
 

@@ -10,11 +10,11 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::options::{self, Choice, Shown};
-use super::{Common, Follower, Monitor, Page, Preset, Target};
+use super::options::{self, Shown};
+use super::{Common, Follower, Monitor, Page, Preset};
 use crate::claude::history::tasks::{self, Task};
 use crate::sessions::live;
-use crate::sessions::tui::live::Toggle;
+use crate::sessions::tui::page::Toggle;
 use crate::text::short_path;
 use board::Board;
 
@@ -22,15 +22,11 @@ const LIST_VARIABLE: &str = "CLAUDE_CODE_TASK_LIST_ID";
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[command(flatten)]
-    target: Target,
     /// Show the list of this name [default: the one that the session uses]
     #[arg(long, value_name = "NAME", conflicts_with_all = ["name", "project", "pane"])]
     list: Option<String>,
     #[command(flatten)]
-    common: Common,
-    #[command(flatten)]
-    choice: Choice<Part>,
+    common: Common<Part>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, Deserialize)]
@@ -61,15 +57,15 @@ impl options::Part for Part {
 
 impl Args {
     pub fn run(self) -> Result<u8> {
-        let shown = self.choice.resolve(&self.common, |settings| settings.tasks)?;
+        let shown = self.common.shown(|settings| settings.tasks)?;
         let inherited =
-            env::var(LIST_VARIABLE).ok().filter(|list| !list.is_empty() && !self.target.is_given());
+            env::var(LIST_VARIABLE).ok().filter(|list| !list.is_empty() && !self.common.target.is_given());
         let is_list = |name: &String| !name.is_empty() && tasks::dir(name).is_dir();
         let (follower, list) = match self.list {
             Some(list) => (None, Some(list)),
-            None => match self.target.follow() {
+            None => match self.common.target.follow() {
                 Ok(follower) => (Some(follower), inherited),
-                Err(error) => (None, Some(self.target.name.filter(is_list).ok_or(error)?)),
+                Err(error) => (None, Some(self.common.target.name.clone().filter(is_list).ok_or(error)?)),
             },
         };
         self.common.show(TaskMonitor { follower, list, shown, board: None })

@@ -1,17 +1,16 @@
 //! Shows a [`Monitor`]: as JSON, as plain text, or on a screen that follows its files.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use ratatui::Frame;
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
-use ratatui::crossterm::terminal;
 use ratatui::layout::{Constraint, Layout};
 use ratatui::text::{Line, Span, Text};
 
-use super::{Event, Screen, is_ctrl_c, is_interactive, lines, theme};
+use super::{Event, Screen, is_ctrl_c, is_interactive, lines, output, theme};
 use crate::text::one_line;
 
 const PIPED_WIDTH: usize = 120;
@@ -93,31 +92,17 @@ impl Mode {
 
 pub fn show(monitor: &mut impl Monitor, mode: Mode) -> Result<u8> {
     monitor.refresh()?;
-    let text = match mode {
+    match mode {
         Mode::Live => return follow(monitor),
-        Mode::Json => escape_controls(&serde_json::to_string_pretty(&monitor.json())?) + "\n",
+        Mode::Json => output::print_json(&monitor.json())?,
         Mode::Text => {
-            let columns = io::stdout().is_terminal().then(terminal::size).and_then(Result::ok);
-            let page =
-                monitor.page(columns.filter(|size| size.0 > 0).map_or(PIPED_WIDTH, |size| size.0.into()));
+            let page = monitor.page(output::columns(&io::stdout()).unwrap_or(PIPED_WIDTH));
             let plain = |line: &Line| one_line(&line.to_string()).trim_end().to_owned() + "\n";
-            page.header.iter().chain(&page.body).map(plain).collect()
-        }
-    };
-    io::stdout().write_all(text.as_bytes())?;
-    Ok(0)
-}
-
-/// JSON allows the 8-bit control characters unescaped, and some terminals obey them.
-fn escape_controls(json: &str) -> String {
-    let mut escaped = String::with_capacity(json.len());
-    for letter in json.chars() {
-        match letter {
-            '\u{7f}'..='\u{9f}' => escaped += &format!("\\u{:04x}", u32::from(letter)),
-            _ => escaped.push(letter),
+            let text: String = page.header.iter().chain(&page.body).map(plain).collect();
+            io::stdout().write_all(text.as_bytes())?;
         }
     }
-    escaped
+    Ok(0)
 }
 
 fn follow<M: Monitor>(monitor: &mut M) -> Result<u8> {
