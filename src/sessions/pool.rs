@@ -52,7 +52,21 @@ pub enum Action {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Settings {
-    size: usize,
+    size: Size,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(try_from = "usize")]
+struct Size(usize);
+
+impl TryFrom<usize> for Size {
+    type Error = String;
+
+    fn try_from(size: usize) -> Result<Self, String> {
+        (size <= LARGEST_SIZE)
+            .then_some(Size(size))
+            .ok_or(format!("the pool's size is at most {LARGEST_SIZE}"))
+    }
 }
 
 struct Spare {
@@ -92,9 +106,7 @@ pub fn run(action: Option<Action>) -> Result<u8> {
 }
 
 pub fn size() -> Result<usize> {
-    let Settings { size } = config::section("pool")?;
-    ensure!(size <= LARGEST_SIZE, "{}: the pool's size is at most {LARGEST_SIZE}", config::path().display());
-    Ok(size)
+    Ok(config::section::<Settings>("pool")?.size.0)
 }
 
 /// A spare that is just what the ticket would start.

@@ -161,6 +161,8 @@ fn bad_input_starts_nothing() {
     }
     world.configure("[new]\n\ncompact = 150\n");
     assert_has(&world.fail(&["new", "-d"]).1, "line 3: expected a whole percentage");
+    world.configure("[pool]\nsize = 99\n");
+    assert_has(&world.fail(&["new", "-d"]).1, "line 2: the pool's size is at most 16");
     assert!(!world.isolated_socket().exists());
 }
 

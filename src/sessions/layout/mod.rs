@@ -18,7 +18,7 @@ pub enum Command {
         /// A built-in layout, or one from the config file
         name: Option<String>,
         /// Build it around this tmux pane instead
-        #[arg(short, long, value_name = "PANE", requires = "name")]
+        #[arg(short = 't', long = "pane", value_name = "PANE", requires = "name")]
         target: Option<String>,
     },
 }

@@ -13,7 +13,7 @@ use crate::tmux::workspace::popup;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The pane that the command is run for [default: this one]
-    #[arg(short, long, value_name = "PANE")]
+    #[arg(short = 't', long = "pane", value_name = "PANE")]
     target: Option<String>,
     /// Such as `pick`, or `ls --all`
     #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]

@@ -218,7 +218,7 @@ impl Monitor for AgentMonitor {
 
     fn json(&self) -> Value {
         json!({
-            "session": self.follower.subject().map(|subject| &subject.id),
+            "session_id": self.follower.subject().map(|subject| &subject.id),
             "agents": self.rows().iter().filter(|row| self.is_shown(row)).map(Row::json).collect::<Value>(),
             "totals": self.spend(),
         })

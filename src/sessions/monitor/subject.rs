@@ -9,9 +9,8 @@ use anyhow::{Context, Result};
 use super::Page;
 use crate::claude::history::{self, Summary};
 use crate::pane::Pane;
-use crate::sessions::live::{self, Live};
+use crate::sessions::live::{self, Live, servers};
 use crate::text::short_path;
-use crate::tmux::Server;
 
 /// A project's monitor moves to another old conversation only when its own has been quiet this long.
 const QUIET: Duration = Duration::from_secs(60);
@@ -79,7 +78,7 @@ impl Target {
                 named(name).map(|(rule, subject)| (rule, Some(subject)))?
             }
             (Some(pane), ..) | (_, _, Some(pane)) => {
-                (Rule::Pane(Pane::find(&Server::current(), pane)?), None)
+                (Rule::Pane(Pane::find(&servers::for_new_sessions(), pane)?), None)
             }
             (None, None, None) => match Pane::current() {
                 Some(pane) => (Rule::Window(pane, std::env::current_dir().ok()), None),

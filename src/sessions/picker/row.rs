@@ -98,8 +98,10 @@ fn tidy(text: &str) -> String {
 #[serde(rename_all = "lowercase")]
 pub enum Sort {
     #[default]
+    #[value(alias = "status")]
     State,
     Title,
+    #[value(alias = "folder")]
     Project,
     Messages,
     Age,
