@@ -187,11 +187,11 @@ fn an_idle_monitor_never_wakes() {
 fn composed_emoji_spill_into_no_other_row() {
     support::on_every_tmux(|home| {
         let prompts: Vec<_> =
-            (0..3).map(|row| prompt(&format!("row{row} {} end", "👩‍💻❤️".repeat(8)))).collect();
+            (0..3).map(|row| prompt(&format!("row{row} {} end", "👩‍💻❤️".repeat(14)))).collect();
         transcript(home, "s", &prompts);
-        let (_server, pane) = on_screen(home, "monitor session s", 44, 20);
+        let (_server, pane) = on_screen(home, "monitor session s", 80, 24);
         let screen = pane.wait_for_text("q quit");
-        let is_whole = |row: &&str| row.starts_with("❯ row") && row.ends_with(" end");
+        let is_whole = |row: &&str| row.starts_with("12:00:00 ❯ row") && row.ends_with(" end");
         assert_eq!(screen.lines().filter(is_whole).count(), 3, "{screen}");
         assert_hides(&screen, &["\u{200d}", "\u{fe0f}"]);
     });

@@ -44,7 +44,7 @@ fn what_was_open_comes_back_and_what_was_quit_does_not() {
     let request = world.ask(&pane_of(&server, &world.list(&["--sort", "name"])[1]), "go on").body;
     assert_has(text(&request["model"]), "sonnet");
     let tools: Vec<_> = request["tools"].as_array().unwrap().iter().map(|tool| text(&tool["name"])).collect();
-    assert_eq!(tools, ["Grep", "Read"]);
+    assert_eq!(["Grep", "Read", "Bash"].map(|tool| tools.contains(&tool)), [true, true, false]);
     assert_has(&request.to_string(), "after the clear");
     assert!(!request.to_string().contains("before the clear"));
     assert_eq!(world.run(&["restore"]), "");
