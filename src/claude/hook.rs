@@ -171,6 +171,7 @@ impl<'a> Fields<'a> {
             ("SubagentStop" | "Stop" | "StopFailure" | "Interrupt", Some(agent)) => {
                 Event::AgentEnded { agent }
             }
+            ("SubagentStart", Some(agent)) => Event::AgentStarted { agent },
             ("UserPromptSubmit", None) => {
                 Event::Prompted(Prompt { turn: turn(), digest: self.prompt_digest() })
             }
@@ -187,6 +188,7 @@ impl<'a> Fields<'a> {
             ("SessionStart", _) => match self.word("source").as_str() {
                 "compact" => return Meaning::Nothing,
                 "clear" => Event::Cleared,
+                "resume" => Event::Resumed,
                 _ => Event::Started,
             },
             ("SessionEnd", _) => match self.word("reason").as_str() {

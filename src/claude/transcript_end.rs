@@ -1,10 +1,10 @@
-//! The little that the end of a transcript adds after a `Stop`, when the status file cannot tell.
+//! The little that the end of a transcript adds, where the status file cannot tell how a turn ends.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use crate::state::Aftermath;
+use crate::state::{Aftermath, Millis};
 
 /// What matters was written since the last tool call.
 const LENGTH: u64 = 256 << 10;
@@ -19,19 +19,41 @@ pub fn read(path: &Path) -> io::Result<Aftermath> {
 
 /// Quotes inside JSON strings are escaped, so no message can pass for one of these keys.
 fn parse(end: &str) -> Aftermath {
-    let newest_first = || end.lines().rev();
+    let newest = |is_wanted: &dyn Fn(&str) -> bool| end.lines().rfind(|line| is_wanted(line));
     let is_feedback =
-        |line: &&str| line.contains(r#""content":"Stop hook feedback"#) && line.contains(r#""isMeta":true"#);
+        |line: &str| line.contains(r#""content":"Stop hook feedback"#) && line.contains(r#""isMeta":true"#);
     // Each Stop is followed by its summary, a blocked one too.
-    let is_summary = |line: &&str| line.contains(r#""subtype":"stop_hook_summary""#);
-    let last_queue_change = newest_first().find(|line| line.contains(r#""type":"queue-operation""#));
+    let is_summary = |line: &str| line.contains(r#""subtype":"stop_hook_summary""#);
+    let is_cut = |line: &str| {
+        (line.contains(r#""text":"[Request interrupted by user"#) && line.contains(r#""type":"user""#))
+            || line.contains(r#""content":"UserPromptSubmit operation blocked by hook"#)
+            || line.contains(r#""type":"hook_stopped_continuation""#)
+    };
+    let queue_change = newest(&|line| line.contains(r#""type":"queue-operation""#)).unwrap_or_default();
     Aftermath {
-        is_stop_blocked: newest_first()
+        is_stop_blocked: end
+            .lines()
+            .rev()
             .filter(|line| is_feedback(line) || is_summary(line))
             .take(2)
-            .any(|line| is_feedback(&line)),
-        is_more_queued: last_queue_change.is_some_and(|line| line.contains(r#""operation":"enqueue""#)),
+            .any(is_feedback),
+        is_more_queued: queue_change.contains(r#""operation":"enqueue""#),
+        queue_emptied: timestamp(queue_change).filter(|_| queue_change.contains(r#""operation":"popAll""#)),
+        cut_short: newest(&is_cut).and_then(timestamp),
     }
+}
+
+/// Such as `2027-01-02T03:04:05.678Z`. A date library would not fit in the binary.
+fn timestamp(line: &str) -> Option<Millis> {
+    let text = line.rsplit_once(r#""timestamp":""#)?.1.split_once('Z')?.0;
+    let numbers: Option<Vec<u64>> = text.split(['-', 'T', ':', '.']).map(|part| part.parse().ok()).collect();
+    let [year @ 1970..10_000, month @ 1..13, day, hour, minute, second, milli] = numbers?[..] else {
+        return None;
+    };
+    // Years that begin in March have their leap day last.
+    let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
+    let days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 719_469;
+    Some((((days * 24 + hour) * 60 + minute) * 60 + second) * 1_000 + milli)
 }
 
 #[cfg(test)]
@@ -53,5 +75,17 @@ mod tests {
         assert_eq!(signs(&[FEEDBACK, SUMMARY, DEQUEUE, ENQUEUE]), (true, true));
         assert_eq!(signs(&[ENQUEUE, FEEDBACK, SUMMARY, SUMMARY, DEQUEUE]), (false, false));
         assert_eq!(signs(&[&serde_json::to_string(&[FEEDBACK, ENQUEUE]).unwrap()]), (false, false));
+    }
+
+    #[test]
+    fn an_interrupt_is_dated() {
+        for (time, millis) in
+            [("2027-01-02T07:00:00.123Z", 1_798_873_200_123), ("2028-03-01T00:00:00.000Z", 1_835_481_600_000)]
+        {
+            let line = format!(
+                r#"{{"type":"user","content":[{{"text":"[Request interrupted by user]"}}],"timestamp":"{time}"}}"#
+            );
+            assert_eq!(parse(&line).cut_short, Some(millis));
+        }
     }
 }

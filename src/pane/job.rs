@@ -1,3 +1,7 @@
+use std::time::Duration;
+use std::{process, thread};
+
+use super::watcher::NEWS_DELAY;
 use super::{Owner, Pane, Role, Sender};
 use crate::state::{Badge, Event};
 use crate::system::process::Process;
@@ -28,5 +32,9 @@ impl Job {
             }
         });
         handed_over.unwrap_or_else(|error| pane.note_error(&error));
+        // As the pane's own command we take the badge with us, so it has to stand until it has been told.
+        if pane.record().is_some_and(|record| record.is_news && record.pane_pid == Some(process::id())) {
+            thread::sleep(Duration::from_millis(NEWS_DELAY * 3 / 2));
+        }
     }
 }

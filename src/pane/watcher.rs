@@ -20,7 +20,7 @@ use crate::tmux::badge::{self, Delivery};
 use crate::tmux::{PaneId, Server};
 
 /// How long a badge has to stand before it is worth a notification. Another hook may answer a dialog at once.
-const NEWS_DELAY: Millis = 500;
+pub(super) const NEWS_DELAY: Millis = 500;
 /// How often to look when the kernel refuses to watch the status file, or tmux did not take a change.
 const RETRY: Millis = 250;
 
@@ -116,9 +116,9 @@ impl Watcher<'_> {
     fn look(&mut self, mut file: Locked, stored: Record, notify: impl Fn(&Record)) -> Option<Millis> {
         let is_watching = stored.owner.status_file().is_none_or(|path| self.sleeper.watch(path));
         let (record, now) = (self.last.insert(stored.clone()), system::now());
-        if let Some(transcript) = record.transcript.as_ref().filter(|_| record.session.is_stop_in_doubt()) {
+        if let Some(transcript) = record.transcript.as_ref().filter(|_| record.session.needs_transcript()) {
             self.sleeper.watch(transcript);
-            record.session.observe_aftermath(transcript_end::read(transcript).unwrap_or_default());
+            record.session.observe_aftermath(transcript_end::read(transcript).unwrap_or_default(), now);
         }
         record.session.observe(record.read_status(), now);
         let is_ripe =

@@ -17,7 +17,7 @@ pub struct Background {
 pub struct Tasks {
     pub shells: usize,
     pub agents: usize,
-    /// Listed as running even while idle, so they count only when the status says that someone is busy.
+    /// Listed as running even while idle. Those in panes of their own keep the status busy all along.
     pub teammates: usize,
 }
 
@@ -43,8 +43,8 @@ impl Tasks {
     /// What can still be alive, given the status between two turns.
     pub(super) fn left_by(self, activity: Activity) -> Self {
         match activity {
-            Activity::Idle => Self { shells: 0, agents: 0, ..self },
-            Activity::Shell => Self { shells: self.shells.max(1), agents: 0, ..self },
+            Activity::Idle => Self::default(),
+            Activity::Shell => Self { shells: self.shells.max(1), ..Self::default() },
             Activity::Busy | Activity::Asking if !self.explain_busy() => Self { agents: 1, ..self },
             _ => self,
         }

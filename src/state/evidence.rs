@@ -10,6 +10,8 @@ pub enum Event {
     Started,
     /// `/clear`: the conversation goes, background work stays.
     Cleared,
+    /// Another conversation in the same process: tasks stay, wake-ups go.
+    Resumed,
     Prompted(Prompt),
     Asked(Dialog),
     /// Some dialog has been open for a while.
@@ -17,6 +19,9 @@ pub enum Event {
     /// A thread is at work, so it waits on no dialog.
     Worked {
         agent: Option<String>,
+    },
+    AgentStarted {
+        agent: String,
     },
     /// An agent is gone, and its dialog with it.
     AgentEnded {
@@ -53,6 +58,7 @@ impl Event {
         matches!(
             self,
             Self::Worked { agent: Some(_) }
+                | Self::AgentStarted { .. }
                 | Self::AgentEnded { .. }
                 | Self::Asked(Dialog { agent: Some(_), .. })
         )
@@ -74,12 +80,16 @@ pub struct Dialog {
     pub is_plan: bool,
 }
 
-/// What the transcript says after a `Stop`.
+/// What the transcript says of how a turn ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Aftermath {
     pub is_stop_blocked: bool,
     /// Older versions fire no hook for a prompt until it leaves the queue, and none does for a task's report.
     pub is_more_queued: bool,
+    /// When the user last took the queued prompts back.
+    pub queue_emptied: Option<Millis>,
+    /// When Esc or another hook last ended a turn.
+    pub cut_short: Option<Millis>,
 }
 
 /// One reading of Claude Code's status file.

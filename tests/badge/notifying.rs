@@ -92,3 +92,11 @@ fn every_channel_carries_names_as_text() {
         assert!(!home.path("ran").exists());
     });
 }
+
+#[test]
+fn a_job_that_is_its_panes_own_command_is_told_of() {
+    let home = Home::new();
+    let server = loaded(&home, LOG);
+    server.run(&["new-window", "-d", "claude-status", "run", "false"]);
+    wait_for_eq("the log", || read(&home, "log"), "error %1\n");
+}

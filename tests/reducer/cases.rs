@@ -58,8 +58,11 @@ impl Story {
 
 #[test]
 fn an_idle_teammate_does_not_hold_done_back() {
-    let story = Story::in_a_turn().stop_with("teammate").shows("shells").status(Idle).shows("done");
-    story.event(Event::Seen).status(Busy).shows("shells").status(Idle).shows("none");
+    let working = Story::in_a_turn().hook("SubagentStart", json!({"agent_id": "a"})).stop_with("teammate");
+    let resting = working.shows("shells").status(Idle).shows("shells").wait(500).shows("done");
+    resting.event(Event::Seen).status(Busy).shows("running").status(Idle).shows("none");
+    // One in a pane of its own keeps the status busy, and fires no hook here.
+    Story::in_a_turn().stop_with("teammate").shows("done");
     Story::default().stop_with("teammate").shows("done");
 }
 
@@ -101,7 +104,12 @@ fn a_wakeup_that_passes_with_no_turn_stops_showing() {
 #[test]
 fn a_recurring_job_outlives_an_interrupted_round() {
     let stop = json!({"session_crons": [{"id": "a", "recurring": true, "next_fire_at": 60_000}]});
-    let round = Story::in_a_turn().hook("Stop", stop).status(Idle).wait(56_000).status(Busy);
+    let round = Story::in_a_turn()
+        .hook("Stop", stop)
+        .status(Idle)
+        .wait(56_000)
+        .status(Busy)
+        .hook("UserPromptSubmit", json!({}));
     round.status(Idle).hook("Interrupt", json!({})).wait(60_000).shows("loop");
 }
 
@@ -127,4 +135,17 @@ fn a_question_outranks_a_plan_until_it_is_answered() {
 fn a_status_file_that_has_frozen_holds_done_back_for_a_minute_at_most() {
     let stuck = Story::in_a_turn().hook("Stop", json!({})).shows("running");
     stuck.hook("Notification", json!({"notification_type": "idle_prompt"})).shows("done");
+}
+
+#[test]
+fn a_wakeup_waits_behind_a_dialog() {
+    let stop = json!({"session_crons": [{"id": "a", "next_fire_at": 60_000}]});
+    let behind = Story::in_a_turn().hook("Stop", stop).status(Idle).status(Activity::InDialog).wait(90_000);
+    behind.shows("loop").status(Idle).shows("loop");
+}
+
+#[test]
+fn an_error_outlasts_a_local_command() {
+    let failed = Story::in_a_turn().status(Idle).hook("StopFailure", json!({}));
+    failed.status(Busy).shows("running").status(Idle).shows("error");
 }

@@ -31,7 +31,7 @@ scenarios! {
         agent_and_plan agent_and_queued_prompt agent_background agent_background_killed
         agent_ends_behind_dialog agent_error agent_foreground agent_permission_across_stop
         agent_permission_after_stop agent_permission_escape agent_permission_parallel
-        agent_reports_during_turn
+        agent_reports_during_turn agent_and_blocked_prompt agent_and_ended_turn agent_and_unqueued_prompt
         agents_in_turn agents_view
         auto_mode
         background_monitor background_shell background_shell_ctrl_b background_shell_ends_behind_dialog
@@ -41,6 +41,7 @@ scenarios! {
         error_with_shell
         interrupt_after_blocked_stop interrupt_before_output interrupt_stream_ctrl_c interrupt_stream_esc
         interrupt_tool_ctrl_c interrupt_tool_esc interrupt_with_queued_prompt
+        in_app_resume_with_agent
         local_bash_mode local_commands local_dialog_mid_turn
         loop_cron loop_cron_and_interrupt loop_cron_and_shell loop_cron_invalid loop_wakeup
         loop_wakeup_escape
@@ -51,10 +52,12 @@ scenarios! {
         permission_deny_feedback permission_escape permission_twice
         plan_approved plan_feedback plan_rejected
         question_answered question_dismissed
+        queued_compact queued_local_command
         session_clear session_clear_with_shell session_compact_auto session_compact_manual
         session_exit_mid_turn session_killed session_killed_then_restarted session_resume
         session_suspended session_terminated
         shell_print
+        teammate_idle
         turn_plain turn_queued_prompt turn_tools
 
         // A minute or more each: `scripts/test --slow` runs them.
@@ -69,7 +72,8 @@ macro_rules! core_scenarios {
     ($module:ident on $version:literal) => {
         scenarios! {
             $module on Some($version), {
-                background_shell error_429 interrupt_stream_esc loop_cron
+                agent_and_interrupt background_shell error_429 interrupt_after_blocked_stop
+                interrupt_stream_esc loop_cron
                 permission_allow_fast permission_deny session_killed turn_queued_prompt
             }
         }

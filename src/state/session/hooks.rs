@@ -5,12 +5,13 @@ use crate::state::{Activity, Background, Badge, Dialog, Event, Millis, Prompt};
 
 impl Session {
     pub fn apply(&mut self, event: Event, now: Millis) {
-        if !matches!(event, Event::Worked { agent: Some(_) } | Event::AgentEnded { .. } | Event::Seen) {
+        if matches!(event, Event::Asked(_)) || !(event.is_subagents() || event == Event::Seen) {
             self.forced = None;
         }
         match event {
             Event::Started => self.reset(Background::default()),
             Event::Cleared => self.reset(self.background.clone()),
+            Event::Resumed => self.reset(Background { tasks: self.background.tasks, wakeups: Vec::new() }),
             Event::Prompted(prompt) => self.take_prompt(prompt, now),
             Event::Asked(dialog) => {
                 self.dialogs.retain(|(open, _)| open.agent != dialog.agent);
@@ -27,12 +28,24 @@ impl Session {
                     self.enter(Turn::Running { since: now }, None, now);
                 }
             }
-            Event::Worked { agent: Some(agent) } | Event::AgentEnded { agent } => {
+            Event::AgentStarted { agent } => self.agents_at_work.push(agent),
+            Event::AgentEnded { agent } => {
+                self.agents_at_work.retain(|known| *known != agent);
+                self.close_dialogs(|dialog| dialog.agent.as_ref() == Some(&agent));
+            }
+            Event::Worked { agent: Some(agent) } => {
                 self.close_dialogs(|dialog| dialog.agent.as_ref() == Some(&agent));
             }
             Event::Stopped { turn, background } => {
                 self.close_dialogs(|dialog| dialog.agent.is_none() || !background.tasks.explain_busy());
                 self.background = background;
+                let tasks = &mut self.background.tasks;
+                if !tasks.explain_busy() {
+                    self.agents_at_work.clear();
+                } else if !self.agents_at_work.is_empty() {
+                    // A teammate that works in this process is as good as an agent.
+                    tasks.agents = tasks.agents.max(1);
+                }
                 self.background.postpone_wakeups_to(now);
                 self.end_turn(turn, Ending::Finished, now);
             }
@@ -85,7 +98,7 @@ impl Session {
         }
     }
 
-    fn end_turn(&mut self, turn: Option<String>, ending: Ending, now: Millis) {
+    pub(super) fn end_turn(&mut self, turn: Option<String>, ending: Ending, now: Millis) {
         // With another id, what ends is the queued prompt's own turn.
         self.queued &= turn == self.prompt.turn;
         self.moments.ended = Some(now);

@@ -29,6 +29,8 @@ pub struct Session {
     is_reminder: bool,
     dialogs: Vec<(Dialog, Millis)>,
     background: Background,
+    /// Those heard of since the last rest. Only a hint, since some end without a word.
+    agents_at_work: Vec<String>,
     reading: Option<Reading>,
     forced: Option<Forced>,
     moments: Moments,
@@ -82,7 +84,7 @@ struct Forced {
 impl Session {
     /// The precedence within a pane.
     pub fn badge(&self, now: Millis) -> Option<Badge> {
-        let failed = matches!(self.ending, Some(Ending::Failed(_)));
+        let failed = matches!(self.ending(), Some(Ending::Failed(_)));
         if let Some(Forced { badge }) = self.forced {
             badge
         } else if self.activity() == Some(Activity::Parked) {
@@ -95,7 +97,7 @@ impl Session {
             Some(Badge::Error)
         } else if self.in_turn() {
             Some(Badge::Running)
-        } else if self.background.tasks.running() > 0 || self.teammates_work() {
+        } else if self.background.tasks.running() > 0 {
             Some(Badge::Shells)
         } else if !self.background.wakeups.is_empty() {
             Some(Badge::Loop)
@@ -105,13 +107,23 @@ impl Session {
     }
 
     pub fn in_turn(&self) -> bool {
-        self.turn != Turn::Over || (self.aftermath.is_stop_blocked && self.is_stop_in_doubt())
+        self.turn != Turn::Over || (self.aftermath.is_stop_blocked && self.needs_transcript())
     }
 
-    /// Whether the transcript could tell something: agents keep the status busy, blocked or not.
-    pub fn is_stop_in_doubt(&self) -> bool {
+    /// No turn is in flight, and no agent has yet to report.
+    pub fn is_at_rest(&self) -> bool {
+        !self.in_turn() && self.background.tasks.agents == 0
+    }
+
+    /// Whether the transcript could tell something. Agents keep the status busy, whatever becomes of the turn.
+    pub fn needs_transcript(&self) -> bool {
         let is_at_work = matches!(self.activity(), Some(Activity::Busy | Activity::Asking));
-        self.ending == Some(Ending::Finished) && (self.turn != Turn::Over || is_at_work)
+        match self.turn {
+            Turn::Running { .. } => self.background.tasks.explain_busy() || !self.agents_at_work.is_empty(),
+            Turn::Closing { .. } => true,
+            Turn::Over => is_at_work && self.ending == Some(Ending::Finished),
+            Turn::Unannounced => false,
+        }
     }
 
     pub fn moments(&self) -> Moments {
@@ -120,7 +132,7 @@ impl Session {
 
     /// How the last turn ended or is about to. `None` before the first, and during one.
     pub fn ending(&self) -> Option<&Ending> {
-        self.ending.as_ref()
+        self.ending.as_ref().filter(|_| self.turn != Turn::Unannounced)
     }
 
     pub fn background(&self) -> &Background {
@@ -164,23 +176,23 @@ impl Session {
         }
     }
 
-    fn teammates_work(&self) -> bool {
-        self.background.tasks.teammates > 0 && self.activity() == Some(Activity::Busy)
-    }
-
     fn reset(&mut self, background: Background) {
         *self = Self { background, reading: self.reading, ..Self::default() };
     }
 
     fn enter(&mut self, turn: Turn, ending: Option<Ending>, now: Millis) {
+        self.begin(turn, now);
+        self.unseen = ending == Some(Ending::Finished);
+        self.is_reminder = false;
+        self.ending = ending;
+    }
+
+    fn begin(&mut self, turn: Turn, now: Millis) {
         if self.is_at_rest() {
             self.moments.began = Some(now);
         }
         self.turn = turn;
-        self.unseen = ending == Some(Ending::Finished);
-        self.is_reminder = false;
         self.aftermath = Aftermath::default();
-        self.ending = ending;
         self.outdate_reading();
     }
 

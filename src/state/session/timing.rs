@@ -7,6 +7,8 @@ use crate::state::{Activity, Aftermath, Background, Millis, Status};
 const REST: Millis = 60;
 /// The same, when a queued prompt or a task's report makes another turn likely.
 const REST_WHEN_MORE_IS_DUE: Millis = 400;
+/// Claude Code looks for its teammates' reports once a second.
+const REST_WITH_TEAMMATES: Millis = 1_200;
 /// How long a turn that a hook announced stands without the status agreeing.
 const UNCONFIRMED_TURN: Millis = 2_000;
 
@@ -31,17 +33,18 @@ impl Session {
         self.advance(now);
     }
 
-    pub fn observe_aftermath(&mut self, aftermath: Aftermath) {
+    pub fn observe_aftermath(&mut self, aftermath: Aftermath, now: Millis) {
         // The queue empties a moment before its turn begins.
-        self.aftermath = Aftermath {
-            is_more_queued: aftermath.is_more_queued || self.aftermath.is_more_queued,
-            ..aftermath
+        let is_more_queued = aftermath.is_more_queued || self.aftermath.is_more_queued;
+        self.aftermath = Aftermath { is_more_queued, ..aftermath };
+        self.queued &= aftermath.queue_emptied <= self.moments.prompted;
+        let last_hook = match self.turn {
+            Turn::Running { since } => Some(since),
+            _ => self.moments.ended.filter(|_| self.ending == Some(Ending::Finished)),
         };
-    }
-
-    /// No turn is in flight, and no agent has yet to report.
-    pub fn is_at_rest(&self) -> bool {
-        !self.in_turn() && self.background.tasks.agents == 0
+        if last_hook.is_some() && aftermath.cut_short >= last_hook {
+            self.end_turn(self.prompt.turn.clone(), Ending::Interrupted, now);
+        }
     }
 
     /// The next moment at which the badge can change with no new evidence.
@@ -51,15 +54,22 @@ impl Session {
         unconfirmed.chain(step).chain(self.unexplained_dialog_from()).filter(|due| *due > now).min()
     }
 
+    /// If it is only a local command, such as a queued `/compact`, the last turn's ending still stands after it.
     fn open_unannounced_turn(&mut self, now: Millis) {
         self.queued = false;
-        self.enter(Turn::Unannounced, None, now);
+        self.begin(Turn::Unannounced, now);
     }
 
     fn follow_status(&mut self, before: Activity, after: Activity, now: Millis) {
         self.forced = None;
         if before == Activity::Asking && after != Activity::Asking {
             self.dialogs.clear();
+        }
+        if matches!(after, Activity::Idle | Activity::Shell) {
+            self.agents_at_work.clear();
+        }
+        if before == Activity::InDialog {
+            self.background.postpone_wakeups_to(now);
         }
         let has_rested = matches!(before, Activity::Busy | Activity::Shell | Activity::Idle);
         match (after, self.turn) {
@@ -87,9 +97,7 @@ impl Session {
             };
         };
         let tasks = self.background.tasks;
-        let task_has_ended = tasks.left_by(activity).running() < tasks.running();
-        let is_more_due = self.queued || self.aftermath.is_more_queued || task_has_ended;
-        let rested = read_at + if is_more_due { REST_WHEN_MORE_IS_DUE } else { REST };
+        let rested = read_at + self.rest(activity);
         match (self.turn, activity) {
             (Turn::Running { .. }, Idle | Shell) if newer_than_turn => {
                 Some((rested.max(read_at + SKEW), Step::CloseTurn))
@@ -110,8 +118,23 @@ impl Session {
             (Turn::Over, Idle | Shell) if tasks.left_by(activity) != tasks => {
                 Some((rested, Step::DropEndedTasks(activity)))
             }
+            // Wake-ups wait for a dialog to close.
+            (Turn::Over, InDialog) => None,
             (Turn::Over, _) => expiry(),
             _ => None,
+        }
+    }
+
+    fn rest(&self, activity: Activity) -> Millis {
+        let tasks = self.background.tasks;
+        let task_has_ended = tasks.left_by(activity).running() < tasks.running();
+        let Aftermath { is_more_queued, is_stop_blocked, .. } = self.aftermath;
+        if tasks.teammates > 0 {
+            REST_WITH_TEAMMATES
+        } else if self.queued || is_more_queued || is_stop_blocked || task_has_ended {
+            REST_WHEN_MORE_IS_DUE
+        } else {
+            REST
         }
     }
 
