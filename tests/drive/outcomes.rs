@@ -30,7 +30,11 @@ fn a_dialog_is_reported_and_never_answered() {
     approve(&pane);
     assert_eq!(rig.run(&["wait", "w"]).text(), "Uploaded.");
 
-    rig.run(&["send", "w", "paint", "--wait"]).fails(4, "Which colour? (Red / Blue)");
+    // From the transcript, or from the screen if the call is not there yet.
+    let asked = rig.run(&["send", "w", "paint", "--wait"]);
+    for words in ["AskUserQuestion", "Which colour?", "Red", "Blue"] {
+        asked.fails(4, words);
+    }
     rig.run(&["interrupt", "w"]).text();
     rig.run(&["wait", "w"]).fails(6, "interrupted");
 }

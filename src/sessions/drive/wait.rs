@@ -87,7 +87,7 @@ pub fn follow(
     job: &mut Job,
     mut each: impl FnMut(&Record, Vec<Event>) -> Result<()>,
 ) -> Result<Outcome> {
-    let mut at_rest_since = None;
+    let (start, mut at_rest_since) = (system::now(), None);
     loop {
         let now = system::now();
         let (record, events) = job.update(target)?;
@@ -100,7 +100,8 @@ pub fn follow(
         let is_call_missing = is_main_threads && !job.has_open_call();
         let due = match at_rest_since {
             _ if is_asking(&record) && is_call_missing => Some(record.since + TRANSCRIPT_LAG),
-            _ if is_asking(&record) => Some(record.since + DIALOG_DELAY),
+            // It may have been answered just before we were started.
+            _ if is_asking(&record) => Some(record.since.max(start) + DIALOG_DELAY),
             since => since.map(|since| since + TRANSCRIPT_LAG),
         };
         match due {
