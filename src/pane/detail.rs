@@ -41,7 +41,13 @@ impl Detail<'_> {
             .then(|| format!("{} task{}", self.tasks, if self.tasks == 1 { "" } else { "s" }));
         let wakeup =
             self.next_wakeup.map(|at| format!("wakes in {}", text::age(at.saturating_sub(now / 1000))));
-        let parts = [self.tool, self.error, tasks.as_deref(), wakeup.as_deref()];
+        // The badge says as much as these two.
+        let parts = [
+            self.tool.filter(|tool| *tool != "ExitPlanMode"),
+            self.error.filter(|error| *error != "unknown"),
+            tasks.as_deref(),
+            wakeup.as_deref(),
+        ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 }

@@ -51,7 +51,7 @@ impl Pane {
             Some(target) => Self::find(server, target),
             None => {
                 let here = Self::current().filter(|pane| pane.server.socket() == server.socket());
-                here.context("this is not a pane of that tmux server; name one with -t")
+                here.context("name a pane with -t, or run this inside one")
             }
         }
     }

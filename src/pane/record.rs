@@ -42,7 +42,7 @@ impl Record {
             pane_pid: crate::system::process::Process::find(pane.pid).map(|process| process.pid),
             delivery: pane.delivery,
             session_id: None,
-            cwd: std::env::current_dir().ok(),
+            cwd: pane.cwd.clone(),
             transcript: None,
             session,
             badge: pane.badge,

@@ -36,6 +36,7 @@ struct Target {
 #[derive(clap::Subcommand)]
 enum Command {
     /// List every Claude pane
+    #[command(alias = "ls")]
     List {
         /// Print a JSON array
         #[arg(long)]

@@ -1,5 +1,7 @@
 //! The options that hold the badges, and how they are written.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +23,7 @@ pub const REFRESH: &str = "@claude_refresh";
 pub struct PaneFacts {
     pub pid: u32,
     pub badge: Option<Badge>,
+    pub cwd: Option<PathBuf>,
     pub delivery: Delivery,
 }
 
@@ -34,15 +37,23 @@ pub enum Delivery {
 /// `None` if the pane is gone, or the socket now leads to another server than the one with this process id.
 pub fn facts(server: &Server, server_pid: u32, pane: PaneId) -> Result<Option<PaneFacts>> {
     let target = pane.to_string();
-    let script = Script::of(["display", "-p", "-t", &target, &format!("#{{pane_pid}} {}", var(PANE_STATUS))])
-        .and(["show-hooks", "-g", "after-set-option"]);
+    let script = Script::of([
+        "display",
+        "-p",
+        "-t",
+        &target,
+        &format!("#{{pane_pid}} {} #{{pane_current_path}}", var(PANE_STATUS)),
+    ])
+    .and(["show-hooks", "-g", "after-set-option"]);
     let output = server.run(&script.only_if(&target, &is_there(server_pid, pane)))?;
     let mut lines = output.lines();
-    let Some((pid, badge)) = lines.next().and_then(|line| line.split_once(' ')) else { return Ok(None) };
+    let fields: Vec<&str> = lines.next().unwrap_or_default().splitn(3, ' ').collect();
+    let [pid, badge, cwd] = fields[..] else { return Ok(None) };
     let has_foreign_hook = lines.any(|hook| hook.contains('[') && !hook.contains(REFRESH));
     Ok(Some(PaneFacts {
         pid: pid.parse().context("tmux gave no process id for the pane")?,
         badge: badge.parse().ok(),
+        cwd: (!cwd.is_empty()).then(|| cwd.into()),
         delivery: if server.speaks_our_protocol() && !has_foreign_hook {
             Delivery::Post
         } else {

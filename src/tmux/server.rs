@@ -78,6 +78,10 @@ impl Server {
         if self.speaks_our_protocol() { self.post(script) } else { self.run(script).map(drop) }
     }
 
+    pub fn end_session(&self, name: &str) -> Result<()> {
+        self.run(&Script::of(["kill-session", "-t", &format!("={name}")])).map(drop)
+    }
+
     pub(super) fn speaks_our_protocol(&self) -> bool {
         self.has_answered.load(Ordering::Relaxed)
     }

@@ -83,8 +83,7 @@ fn with_no_release_and_no_cargo_it_says_what_to_do() {
         let server = Server::with_config(home, "set -g display-time 60000");
         let client = server.attach_to("main", Terminal::sized(160, 10));
         load(&server, &project.clone_to(&home.path("my checkout")));
-        let message =
-            client.wait_for_status("download and build failed. Install Rust, then reload tmux.conf");
+        let message = client.wait_for_status("failed; needs Rust. See ");
         assert_says(&message, "~/my data's #1/claude-status/install.log");
         assert_says(&wait_for_log(&user, "my checkout/scripts/install"), "cannot fetch http://127.0.0.1");
         assert!(!user.data("claude-status").exists());

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use super::{Account, claude_code, links, tmux_conf};
 use crate::claude::plugin::{self, LAUNCHER, data_dir};
 use crate::pane::{self, Sender};
-use crate::system::status_binary;
+use crate::system::{replace_file, status_binary, xdg_dir};
 use crate::text::short_path;
 use crate::tmux::{self, Server};
 
@@ -30,6 +30,7 @@ pub fn run(server: Server) -> Result<u8> {
     links::remove(&mut account)?;
     delete(&data_dir().join("install.log"), &mut account)?;
     let _ = fs::remove_dir(data_dir());
+    delete(&xdg_dir("XDG_CACHE_HOME", ".cache"), &mut account)?;
 
     if !account.has_changes {
         account.note("Nothing was set up.");
@@ -60,7 +61,7 @@ fn remove_plugin_files(account: &mut Account) -> Result<()> {
     delete(&plugin::folder(), account)?;
     // A running session keeps its hooks, and would report a missing launcher at every prompt.
     if may_be_in_use {
-        crate::system::replace_file(&launcher, IDLE_LAUNCHER.as_bytes(), Permissions::from_mode(0o755))?;
+        replace_file(&launcher, IDLE_LAUNCHER.as_bytes(), Permissions::from_mode(0o755))?;
         account.note(format!("Left an empty {} for the sessions that still run", short_path(&launcher)));
     }
     Ok(())
@@ -79,6 +80,9 @@ fn servers(chosen: Server) -> Vec<Server> {
 }
 
 fn leave(server: &Server, account: &mut Account) -> Result<()> {
+    if server.end_session(pane::SPARES).is_ok() {
+        account.change("Ended the spares of claude-sessions");
+    }
     for entry in pane::list(server)? {
         entry.pane.leave(Sender::Script)?;
     }

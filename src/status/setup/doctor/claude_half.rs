@@ -60,7 +60,7 @@ fn binary() -> Finding {
     }
 }
 
-/// Nothing for a command that is not installed: `claude-status` stands alone.
+/// Not being installed is no fault: `claude-status` stands alone.
 fn command(name: &str) -> Option<Finding> {
     let Some(found) = which(name) else {
         let folder = links::commands_dir();
@@ -69,7 +69,11 @@ fn command(name: &str) -> Option<Finding> {
         } else {
             SETUP.into()
         };
-        return data_dir().join(name).exists().then(|| doubtful(format!("{name} is not on PATH"), fix));
+        return match data_dir().join(name).exists() {
+            true => Some(doubtful(format!("{name} is not on PATH"), fix)),
+            false => (name != links::STATUS)
+                .then(|| fine(format!("{name} is not installed; scripts/install adds it"))),
+        };
     };
     Some(match of_this_version(&found) {
         Ok(_) => fine(format!("{name} is on PATH")),
