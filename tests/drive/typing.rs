@@ -45,10 +45,13 @@ fn commands_run_when_asked_for() {
     assert_eq!(greeted["answer"], "Hello.");
     command("/compact").json(0);
     command("/clear").json(0);
-    assert_ne!(rig.run(&["send", "w", "--wait", "--json", "hi"]).json(0)["session"], greeted["session"]);
+    assert_ne!(
+        rig.run(&["send", "w", "--wait", "--json", "hi"]).json(0)["session_id"],
+        greeted["session_id"]
+    );
     command("/nosuch").fails(1, "Unknown command");
 
-    command("/status").json(0);
+    assert_eq!(command("/status").json(4)["sent"], true);
     rig.run(&["send", "w", "not now"]).fails(4, "Nothing was sent");
     pane.keys(&["Escape"]);
     rig.ask("now");

@@ -130,6 +130,8 @@ fn send(Send { session, text, wait, command, reporting }: Send) -> Result<u8> {
         job = sent;
         match &mut job {
             Some(job) if wait => wait::for_outcome(&mut target, job),
+            // A command such as /status answers with a dialog, which would refuse the next prompt.
+            None if wait => wait::for_no_dialog(&mut target).map(|_| Outcome::Accepted),
             _ => Ok(Outcome::Accepted),
         }
     });

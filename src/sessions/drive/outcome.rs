@@ -27,7 +27,7 @@ pub enum Outcome {
 pub struct Report {
     #[serde(flatten)]
     pub outcome: Outcome,
-    session: String,
+    session_id: String,
     job: Option<String>,
     /// If not, it is safe to send the text again.
     sent: bool,
@@ -69,7 +69,7 @@ impl Report {
     pub fn new(target: &Target, job: Option<&Job>, outcome: Result<Outcome>) -> Result<Self> {
         let outcome = outcome.or_else(anyhow::Error::downcast)?;
         let (job, sent) = (job.map(|job| job.id.clone()), job.is_some() || target.has_sent);
-        Ok(Self { outcome, session: target.live.id.clone(), job, sent })
+        Ok(Self { outcome, session_id: target.live.id.clone(), job, sent })
     }
 
     /// What happened, and what to do about it.
