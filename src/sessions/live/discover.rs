@@ -33,8 +33,12 @@ pub fn list() -> Vec<Live> {
 }
 
 pub fn in_pane(pane: &Pane) -> Option<Live> {
+    let recorded = || {
+        let record = pane.record()?;
+        Found::recorded(pane.clone(), pane.server.locate(pane.id).ok()?.0, record).filter(Found::is_listed)
+    };
     let is_there = |found: &Found| found.seat.as_ref().is_some_and(|(seat, _)| is_same_pane(seat, pane));
-    search(std::slice::from_ref(&pane.server)).find(is_there)?.into_live()
+    recorded().or_else(|| search(std::slice::from_ref(&pane.server)).find(is_there))?.into_live()
 }
 
 fn search(servers: &[Server]) -> impl Iterator<Item = Found> + use<> {
@@ -59,12 +63,15 @@ pub fn watch_paths() -> Vec<PathBuf> {
 impl Found {
     fn in_pane(entry: Entry) -> Option<Self> {
         let Entry { pane, tmux_session: session, window_index, window_name, record, .. } = entry;
-        let record = record.filter(|record| pane.is_watched() || record.owner.process.is_alive())?;
-        let process = record.owner.process;
+        Self::recorded(pane, Place { session, window_index, window_name }, record?)
+    }
+
+    fn recorded(pane: Pane, place: Place, record: Record) -> Option<Self> {
+        let process = Some(record.owner.process).filter(|process| pane.is_watched() || process.is_alive())?;
         Some(Self {
             process,
             file: StatusFile::read(record.owner.status_file()?, process.started).unwrap_or_default(),
-            seat: Some((pane, Place { session, window_index, window_name })),
+            seat: Some((pane, place)),
             record: Some(record),
             is_bridged: false,
         })

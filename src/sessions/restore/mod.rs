@@ -4,6 +4,7 @@ mod list;
 mod seats;
 pub mod tracker;
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
@@ -56,8 +57,14 @@ pub fn run(Arguments { dry_run, track }: Arguments) -> Result<u8> {
 
     let started: Vec<_> =
         lost.iter().zip(seats::assign(&lost)).map(|(entry, seat)| start(entry, seat)).collect();
+    let servers: HashMap<u32, Server> =
+        started.iter().flatten().map(|pane| (pane.server_pid, pane.server.clone())).collect();
     let deadline = Instant::now() + PATIENCE;
     let outcomes: Vec<_> = started.into_iter().map(|pane| arrival(&pane?, deadline)).collect();
+    for server in servers.values() {
+        // One that has gone is reported with its sessions, below.
+        let _ = note(server);
+    }
     for (entry, outcome) in lost.iter().zip(&outcomes) {
         if let Err(error) = outcome {
             eprintln!("claude-sessions: cannot restore {}: {error:#}", text::one_line(&entry.name));
@@ -122,7 +129,6 @@ fn arrival(pane: &Pane, deadline: Instant) -> Result<String> {
     }
     let start = ready::wait(pane, deadline.saturating_duration_since(Instant::now()))?;
     let (place, _) = pane.server.locate(pane.id)?;
-    note(&pane.server)?;
     match start {
         Start::Ready(_) => Ok(place.to_string()),
         Start::Asks(_) => Ok(format!("{place}, where a dialog waits for you")),

@@ -1,5 +1,6 @@
 //! Finding the panes that tmux-resurrect has made for the sessions that were lost.
 
+use std::collections::HashMap;
 use std::io::{self, IsTerminal};
 use std::process::Command;
 use std::thread;
@@ -20,18 +21,23 @@ const SHELL_START: Duration = Duration::from_secs(2);
 pub fn assign(lost: &[Entry]) -> Vec<Option<Pane>> {
     let deadline = Instant::now() + SHELL_START;
     let mut chosen: Vec<Option<Pane>> = vec![None; lost.len()];
+    let mut servers = HashMap::new();
     for fits in [Seat::eq, Seat::shares_window, Seat::is_near] {
         for (index, entry) in lost.iter().enumerate() {
             if chosen[index].is_some() {
                 continue;
             }
-            let server = server_for(entry);
-            let free = |(id, shell, seat): (PaneId, u32, Seat)| {
-                let pane = fits(&entry.seat, &seat).then(|| Pane::find(&server, &id.to_string()))?.ok()?;
+            let (server, seats) = servers.entry(&entry.host.socket).or_insert_with(|| {
+                let server = server_for(entry);
+                let seats = server.seats().unwrap_or_default();
+                (server, seats)
+            });
+            let free = |(id, shell, seat): &(PaneId, u32, Seat)| {
+                let pane = fits(&entry.seat, seat).then(|| Pane::find(server, &id.to_string()))?.ok()?;
                 let is_taken = chosen.iter().flatten().any(|taken| live::is_same_pane(taken, &pane));
-                (!is_taken && takes_a_command(&pane, shell, deadline)).then_some(pane)
+                (!is_taken && takes_a_command(&pane, *shell, deadline)).then_some(pane)
             };
-            chosen[index] = server.seats().unwrap_or_default().into_iter().find_map(free);
+            chosen[index] = seats.iter().find_map(free);
         }
     }
     chosen
