@@ -68,11 +68,11 @@ pub fn session_id(transcript: &Path) -> String {
     transcript.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-pub fn subagent_dir(transcript: &Path) -> PathBuf {
+pub(super) fn subagent_dir(transcript: &Path) -> PathBuf {
     transcript.with_extension("").join("subagents")
 }
 
-pub fn subagent_transcripts(transcript: &Path) -> Vec<PathBuf> {
+pub(super) fn subagent_transcripts(transcript: &Path) -> Vec<PathBuf> {
     subagents_under(&subagent_dir(transcript))
 }
 

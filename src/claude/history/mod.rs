@@ -15,8 +15,7 @@ mod usage;
 pub use event::{Event, EventKind};
 pub use locate::{
     all_transcripts, find, is_conversation, is_subagent, locate, project_dir, project_dirs, project_name,
-    project_root, projects_dir, session_id, subagent_dir, subagent_transcripts, transcripts_and_subagents_in,
-    transcripts_in,
+    project_root, projects_dir, session_id, transcripts_and_subagents_in, transcripts_in,
 };
 pub use price::{Spend, prices_date, prices_hash, short_model_name};
 pub use reader::{Line, Reader, read_backwards};

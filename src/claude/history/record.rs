@@ -101,7 +101,7 @@ pub struct Record<'a> {
     pub uuid: Field<'a>,
     pub session_id: Field<'a>,
     pub timestamp: Field<'a>,
-    pub request_id: Field<'a>,
+    request_id: Field<'a>,
     pub cwd: Field<'a>,
     pub git_branch: Field<'a>,
     pub version: Field<'a>,

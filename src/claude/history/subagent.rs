@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Event, EventKind, Reader, Record, Stats, session_id, subagent_transcripts};
+use super::locate::{subagent_dir, subagent_transcripts};
+use super::{Event, EventKind, Reader, Record, Stats, session_id};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -134,7 +135,7 @@ impl Subagents {
 
     /// The folders whose changes call for a refresh.
     pub fn folders(&self, transcript: &Path) -> Vec<PathBuf> {
-        let mut folders = vec![super::subagent_dir(transcript)];
+        let mut folders = vec![subagent_dir(transcript)];
         folders.extend(self.0.keys().filter_map(|path| path.parent()).map(Path::to_owned));
         folders.dedup();
         folders
