@@ -43,7 +43,10 @@ struct Pass {
 
 pub fn scan(period: &Period, use_cache: bool, progress: &Progress) -> Report {
     let mut projects = history::project_dirs();
-    let cache_dir = use_cache.then(|| cache_dir(&projects));
+    // With no cache at all, a second pass would read every file again.
+    let scratch = (!use_cache).then(tempfile::tempdir).and_then(Result::ok);
+    let for_this_run = || Some(scratch.as_ref()?.path().join("cache"));
+    let cache_dir = use_cache.then(|| cache_dir(&projects)).or_else(for_this_run);
     if cache_dir.as_ref().is_none_or(|dir| !dir.exists()) {
         // The largest first, so that no core is left with a big file at the end.
         projects.par_sort_by_cached_key(|project| Reverse(largest_file(project)));
