@@ -5,6 +5,8 @@ use std::time::Duration;
 
 /// What was waited for has gone away: Claude, or its pane.
 pub const GONE: u8 = 3;
+/// A dialog waits for the user.
+pub const NEEDS_YOU: u8 = 4;
 /// As `timeout` has it.
 pub const TIMED_OUT: u8 = 124;
 

@@ -92,7 +92,11 @@ pub fn run(action: Option<Action>) -> Result<u8> {
         }
         None => {
             let server = servers::for_new_sessions();
-            for spare in spares(&server) {
+            let spares = spares(&server);
+            if spares.is_empty() {
+                eprintln!("There are no spares.");
+            }
+            for spare in spares {
                 let state = if spare.is_ready(&server) { "ready" } else { "starting" };
                 writeln!(
                     io::stdout(),

@@ -96,3 +96,14 @@ fn text_cannot_send_escape_sequences() {
         assert!(text.contains("title") && !text.replace('\n', "").contains(char::is_control), "{text:?}");
     }
 }
+
+#[test]
+fn the_state_stays_out_of_git() {
+    let home = with_stand_in("- [ ] a task");
+    let git =
+        |arguments: &[&str]| stdout_of(home.command("git").current_dir(home.path("project")).args(arguments));
+    git(&["init", "--quiet"]);
+    outcome(&mut ralph(&home, &["start"]));
+    assert!(home.path("project/.claude/ralph-state.json").exists());
+    assert_eq!(git(&["status", "--porcelain"]), "?? RALPH.md");
+}

@@ -95,3 +95,16 @@ fn closed_conversations_are_listed_on_request_and_fit_the_terminal() {
     let screen = wait_for("the list", || terminal.screen(), |screen| screen.contains("\nlisted"));
     assert_eq!(screen.lines().position(|line| line == "listed"), Some(6), "{screen}");
 }
+
+#[test]
+fn outside_tmux_a_pane_id_that_two_servers_have_is_ambiguous() {
+    let world = World::new();
+    let own = support::Server::start(&world.home);
+    let far = world.start(&[]);
+    let near = crate::world::started(&mut world.command_in(&own.pane("%0"), &["new", "-d", "--json"]));
+    let twin = world.start(&[]);
+    assert_eq!((&far["pane"], &near["pane"]), (&"%0".into(), &twin["pane"]));
+    assert_has(&world.fail(&["capture", "%1"]).1, "could be 2 sessions");
+    support::stdout_of(&mut world.command_in(&own.pane("%0"), &["kill", "-f", "%1"]));
+    assert!(world.column("id", &[]).iter().all(|id| near["id"] != **id));
+}

@@ -118,7 +118,7 @@ fn permissions_are_asked_for_and_an_installed_plugin_is_not_loaded_twice() {
 fn the_trust_dialog_is_reported_and_left_to_the_user() {
     let world = World::new();
     let (code, complaint) = world.fail(&["new", "-d", world.home.folder("strange").to_str().unwrap()]);
-    assert_eq!(code, 1);
+    assert_eq!(code, 4);
     assert_has(&complaint, "claude-sessions attach %0");
     assert_has(&complaint.to_lowercase(), "trust");
 

@@ -73,7 +73,9 @@ impl Job {
 
     /// `None` while it goes on, or the transcript has yet to tell of its end.
     pub fn outcome(&self, session: &Session) -> Option<Outcome> {
-        let has_ended = self.end.is_some() && Some(self.latest) >= session.moments().ended;
+        // The lines of one turn are not always written in order, so the answer may be yet to come.
+        let lacks_answer = self.end == Some(End::Finished) && self.is_answer_old;
+        let has_ended = self.end.is_some() && !lacks_answer && Some(self.latest) >= session.moments().ended;
         let is_told = match session.ending() {
             _ if has_ended || self.end == Some(End::CommandRan) => true,
             Some(Ending::Failed(_)) => matches!(self.end, Some(End::Failed(_))),
@@ -150,7 +152,7 @@ impl Job {
     }
 
     fn take_reply(&mut self, entry: &Entry) {
-        self.end = None;
+        self.end.take_if(|_| entry.time >= self.latest);
         for event in &entry.events {
             if event.kind == EventKind::Tool {
                 self.open_calls.push(Call { event: event.clone(), question: entry.text.clone() });

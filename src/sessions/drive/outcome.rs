@@ -38,7 +38,7 @@ impl Outcome {
         match self {
             Self::Accepted | Self::Answered { .. } => 0,
             Self::Gone => exit::GONE,
-            Self::NeedsYou { .. } => 4,
+            Self::NeedsYou { .. } => exit::NEEDS_YOU,
             Self::ApiError { .. } => 5,
             Self::Interrupted => 6,
             Self::TimedOut => exit::TIMED_OUT,

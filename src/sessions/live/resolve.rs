@@ -11,10 +11,11 @@ pub fn resolve(name: &str) -> Result<Live> {
 }
 
 pub fn resolve_among(sessions: Vec<Live>, name: &str) -> Result<Live> {
-    let server = servers::for_new_sessions();
+    let server = servers::at_hand();
     let is_pane = |live: &Live| live.pane.as_ref().is_some_and(|pane| pane.id.to_string() == name);
-    let is_near =
-        |live: &Live| live.pane.as_ref().is_some_and(|pane| servers::is_same(&pane.server, &server));
+    let is_near = |live: &Live| {
+        live.pane.as_ref().zip(server.as_ref()).is_some_and(|(pane, it)| servers::is_same(&pane.server, it))
+    };
     let rules: [&dyn Fn(&Live) -> bool; 8] = [
         &|live| live.id == name,
         // Each server has a %0 of its own.

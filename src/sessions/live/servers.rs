@@ -14,7 +14,12 @@ pub fn isolated() -> Server {
 
 /// Where new sessions go.
 pub fn for_new_sessions() -> Server {
-    chosen().or_else(|| Some(Server::surrounding()?.0)).unwrap_or_else(isolated)
+    at_hand().unwrap_or_else(isolated)
+}
+
+/// The one that the user is in or has named, and so means by a pane's id.
+pub fn at_hand() -> Option<Server> {
+    chosen().or_else(|| Some(Server::surrounding()?.0))
 }
 
 /// The servers that are always searched. Any other is found through the Claude that runs in it.

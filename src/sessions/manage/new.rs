@@ -72,7 +72,11 @@ pub fn run(arguments: Arguments, isolated_before: bool) -> Result<u8> {
             print(&live, json)
         }
         Start::Asks(screen) => {
-            bail!("Claude Code waits for your answer; give it with `{}`:\n{screen}", attach())
+            eprintln!(
+                "claude-sessions: Claude Code waits for your answer; give it with `{}`:\n{screen}",
+                attach()
+            );
+            Ok(exit::NEEDS_YOU)
         }
         Start::TimedOut(screen) => {
             eprintln!(

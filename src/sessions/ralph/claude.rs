@@ -41,8 +41,10 @@ pub fn prompt(file: &Path, checklist: &Checklist, options: &Options) -> String {
              That stops the loop, so never write it otherwise, not even to say that it does not apply."
         )
     }));
+    // The first line is the conversation's title in the lists.
+    let task = checklist.next().map_or("the next step", |item| &item.text);
     format!(
-        "You are one round of an unattended loop. No one can answer questions, and each round starts with \
+        "Ralph: {task}\n\nYou are one round of an unattended loop. No one can answer questions, and each round starts with \
          no memory but the files.\n\n{}\n\nThe file now reads:\n\n{}",
         steps.join("\n\n"),
         checklist.text

@@ -69,6 +69,7 @@ impl Args {
         );
         state.had_arguments = !self.claude_args.is_empty();
         launch::claude_program()?;
+        project.hide_from_git();
 
         begin(&mut state, file.strip_prefix(&project.0).unwrap_or(&file), &options);
         Loop { project, file, state, options, claude_args: self.claude_args }.run(checklist)

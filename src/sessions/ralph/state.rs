@@ -1,6 +1,8 @@
 //! What is kept of a loop, in `.claude/ralph-state.json`. It holds no prompt, command or answer.
 
 use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -95,6 +97,13 @@ impl Project {
 
     pub fn store(&self) -> Store<State> {
         Store::new(self.0.join(".claude/ralph-state.json"), VERSION)
+    }
+
+    /// Or a round's `git add -A` would commit the state. A file of the user's own is left as it is.
+    pub fn hide_from_git(&self) {
+        let folder = self.0.join(".claude");
+        let file = fs::create_dir_all(&folder).and_then(|()| File::create_new(folder.join(".gitignore")));
+        let _ = file.and_then(|mut file| file.write_all(b"/ralph-state.json*\n/.gitignore\n"));
     }
 
     pub fn load(&self) -> Result<State> {

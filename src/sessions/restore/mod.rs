@@ -46,11 +46,21 @@ pub fn run(Arguments { dry_run, track }: Arguments) -> Result<u8> {
     lost.retain(|entry| open.iter().all(|live| live.id != entry.id));
     lost.sort_by_key(|entry| (entry.seat.session.clone(), entry.seat.window.parse::<u32>().ok()));
     if lost.is_empty() {
-        eprintln!("Nothing to restore.");
+        eprintln!(
+            "Nothing to restore. To cover sessions that you start by hand, run `restore --track` in tmux.conf."
+        );
+    }
+    if let Some(entry) = lost.iter().find(|entry| is_displaced(entry)) {
+        let (own, other) = (Server::at(&entry.host.socket), server_for(entry));
+        let (own, other) = (own.socket().display(), other.socket().display());
+        eprintln!("No tmux server runs on {own}, so its sessions go to the one on {other}.");
     }
     if dry_run {
-        lost.iter()
-            .try_for_each(|entry| report(entry, &format!("{}:{}", entry.seat.session, entry.seat.window)))?;
+        let place = |entry: &Entry| match is_displaced(entry) {
+            true => "a new window".into(),
+            false => format!("{}:{}", entry.seat.session, entry.seat.window),
+        };
+        report(lost.iter().map(|entry| (entry, place(entry))))?;
         return Ok(0);
     }
     remote::revive();
@@ -73,22 +83,26 @@ pub fn run(Arguments { dry_run, track }: Arguments) -> Result<u8> {
     }
     let code = u8::from(outcomes.iter().any(Result::is_err));
     list::store().update(|list| list.settle(&settled))?;
-    for (entry, place) in lost.iter().zip(outcomes).filter_map(|(entry, place)| Some((entry, place.ok()?))) {
-        report(entry, &place)?;
-    }
+    report(lost.iter().zip(outcomes).filter_map(|(entry, place)| Some((entry, place.ok()?))))?;
     Ok(code)
 }
 
-fn report(entry: &Entry, place: &str) -> io::Result<()> {
-    let line =
-        format!("{}  {}  {}  {place}", live::short_id(&entry.id), entry.name, text::short_path(&entry.cwd));
-    writeln!(io::stdout(), "{}", text::one_line(&line))
+fn report<'a>(places: impl Iterator<Item = (&'a Entry, String)>) -> io::Result<()> {
+    let row = |(entry, place): (&Entry, String)| {
+        vec![live::short_id(&entry.id).into(), entry.name.clone(), text::short_path(&entry.cwd), place]
+    };
+    text::columns(&places.map(row).collect::<Vec<_>>())
+        .iter()
+        .try_for_each(|line| writeln!(io::stdout(), "{line}"))
 }
 
-/// Its own server, unless that is the user's and has not come back.
+/// Whether its server is the user's own, and has not come back.
+fn is_displaced(entry: &Entry) -> bool {
+    !entry.host.is_ours && Server::at(&entry.host.socket).pid().is_err()
+}
+
 fn server_for(entry: &Entry) -> Server {
-    let own = Server::at(&entry.host.socket);
-    if entry.host.is_ours || own.pid().is_ok() { own } else { servers::for_new_sessions() }
+    if is_displaced(entry) { servers::for_new_sessions() } else { Server::at(&entry.host.socket) }
 }
 
 fn start(entry: &Entry, seat: Option<Pane>) -> Result<Pane> {

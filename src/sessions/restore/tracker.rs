@@ -44,13 +44,15 @@ pub fn run() -> Result<u8> {
             let _ = sender.try_send(());
         }
     })?;
+    let own_lock = lock.clone();
     thread::spawn(move || {
         let mut sleeper = Sleeper::new(&[server_pid]);
         while sleeper.sleep(None, None) {}
-        let _ = fs::remove_file(lock);
+        let _ = fs::remove_file(own_lock);
         std::process::exit(0);
     });
-    loop {
+    // Uninstalling removes the lock.
+    while lock.exists() {
         for folder in live::watch_paths().iter().filter(|path| path.is_dir()) {
             let _ = watcher.watch(folder, RecursiveMode::NonRecursive);
         }
@@ -61,6 +63,7 @@ pub fn run() -> Result<u8> {
         thread::sleep(PAUSE);
         let _ = changes.try_recv();
     }
+    Ok(0)
 }
 
 fn lock_path(server: &Server, server_pid: u32) -> Result<PathBuf> {
