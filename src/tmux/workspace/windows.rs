@@ -171,11 +171,11 @@ mod tests {
     #[test]
     fn session_names_are_plain_and_free() {
         let name = |folder, taken: &[&str]| session_name(Path::new(folder), |name| taken.contains(&name));
-        assert_eq!(name("/work/.my.app:2", &[]), "my-app-2");
-        assert_eq!(name("/work/日本", &[]), "日本");
+        assert_eq!(name("/code/.my.app:2", &[]), "my-app-2");
+        assert_eq!(name("/code/日本", &[]), "日本");
         assert_eq!(name("/", &[]), "root");
-        assert_eq!(name("/work/$#", &[]), "work/");
-        assert_eq!(name("/work/api", &["api"]), "work/api");
-        assert_eq!(name("/work/api", &["api", "work/api"]), "work/api-2");
+        assert_eq!(name("/code/$#", &[]), "code/");
+        assert_eq!(name("/code/api", &["api"]), "code/api");
+        assert_eq!(name("/code/api", &["api", "code/api"]), "code/api-2");
     }
 }
