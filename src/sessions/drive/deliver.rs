@@ -51,7 +51,10 @@ pub fn send(target: &mut Target, prompt: &Prompt) -> Result<Option<Job>> {
         if let Some(first) = entries.iter().position(|entry| is_start(entry.role)) {
             ensure!(
                 prompt.is_command || prompt.is_whole_in(&entries[first].text),
-                "Claude got other text than was sent; is someone typing in that pane?"
+                "Claude got other text than was sent ({} bytes for {}), and is at work on it; see {}",
+                entries[first].text.len(),
+                prompt.size(),
+                crate::text::short_path(transcript.path())
             );
             return Ok(Some(Job::new(transcript, entries.split_off(first))));
         }
