@@ -42,11 +42,12 @@ pub fn send(target: &mut Target, prompt: &Prompt) -> Result<Option<Job>> {
     let signals = HeldSignals::new()?;
     let mut submission = enter(target, prompt)?;
     let entered = submission.at;
-    let mut quiet_since = entered;
+    let (mut quiet_since, mut entries) = (entered, Vec::new());
     loop {
         target.watch(transcript.path());
-        let mut entries = transcript.read()?;
-        entries.retain(|entry| entry.time >= entered);
+        entries.extend(transcript.read()?.into_iter().filter(|entry| entry.time >= entered));
+        // Older versions can write the end of a first turn before its prompt.
+        entries.sort_by_key(|entry| entry.time);
         let is_start = |role| role == Role::Prompt || (prompt.is_command && role == Role::Command);
         if let Some(first) = entries.iter().position(|entry| is_start(entry.role)) {
             ensure!(

@@ -88,7 +88,15 @@ impl Job {
         (self.is_past || (session.is_at_rest() && is_told)).then(|| self.outcome_so_far())
     }
 
-    pub fn outcome_so_far(&self) -> Outcome {
+    /// When the transcript has had its time. The turn's end may stand before the prompt, where we do not read.
+    pub fn last_outcome(&mut self, session: &Session) -> Outcome {
+        if session.ending() == Some(&Ending::Finished) && !self.is_answer_old {
+            self.end.get_or_insert(End::Finished);
+        }
+        self.outcome_so_far()
+    }
+
+    fn outcome_so_far(&self) -> Outcome {
         match &self.end {
             Some(End::Failed(error)) => Outcome::ApiError { error: error.clone() },
             Some(End::Finished | End::CommandRan) if self.open_calls.is_empty() => {
@@ -193,5 +201,23 @@ mod tests {
         let mut job = Job::new(transcript, entries);
         std::mem::take(&mut job.unread).iter().for_each(|entry| job.take(entry));
         assert_eq!(job.outcome_so_far().to_string(), "One.\n\nTwo.");
+    }
+
+    #[test]
+    fn a_finished_turn_is_answered_even_if_its_end_was_written_first() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let lines = [
+            json!({ "type": "system", "subtype": "turn_duration" }),
+            json!({ "type": "user", "uuid": "1", "message": { "content": "Go." } }),
+            json!({ "type": "assistant", "message": { "content": [{ "type": "text", "text": "One." }] } }),
+        ];
+        std::fs::write(&file, lines.map(|line| format!("{line}\n")).concat()).unwrap();
+        let (mut transcript, prompt) = Transcript::from_last_start(file.path().into(), "").unwrap().unwrap();
+        let entries: Vec<Entry> = [prompt].into_iter().chain(transcript.read().unwrap()).collect();
+        let mut job = Job::new(transcript, entries);
+        std::mem::take(&mut job.unread).iter().for_each(|entry| job.take(entry));
+        let mut session = Session::default();
+        session.apply(crate::state::Event::Stopped { turn: None, background: Default::default() }, 0);
+        assert_eq!(job.last_outcome(&session).to_string(), "One.");
     }
 }

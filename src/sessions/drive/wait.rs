@@ -106,7 +106,7 @@ pub fn follow(
         };
         match due {
             Some(due) if due <= now && is_asking(&record) => return needs_you(target, &record, Some(job)),
-            Some(due) if due <= now => return Ok(job.outcome_so_far()),
+            Some(due) if due <= now => return Ok(job.last_outcome(&record.session)),
             _ => target.sleep(due.map(|due| due - now))?,
         }
     }
