@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use std::{env, ptr, thread};
 
 use anyhow::{Context, Result, ensure};
-use claude_status::claude::history::transcripts_in;
+use claude_status::agent::claude::history::transcripts_in;
 use nix::errno::Errno;
 use nix::libc;
 use nix::poll::{PollFd, PollFlags, poll};

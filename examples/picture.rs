@@ -3,7 +3,7 @@
 //! `cargo build && cargo run --example picture > docs/tab-bar.svg`
 
 use claude_status::state::Badge;
-use claude_status::tmux::{self, badge};
+use claude_status::tmux::{self, states};
 use support::{Home, Server, Terminal};
 use unicode_width::UnicodeWidthChar;
 
@@ -32,7 +32,7 @@ fn main() -> anyhow::Result<()> {
     for (name, state) in TABS {
         let ours = tmux::Server::at(server.socket());
         let (server_pid, pane) = ours.find_pane(server.new_window(name).id())?;
-        badge::publish(&ours, server_pid, pane, Some(state), badge::Delivery::Await)?;
+        states::publish(&ours, server_pid, pane, Some(state), states::Delivery::Await)?;
     }
     let client = server.attach_to("main", Terminal::sized(COLUMNS, 5));
     client.wait_for_status("🌀1");

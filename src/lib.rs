@@ -1,9 +1,9 @@
 //! The library behind `claude-status` and `claude-sessions`. `docs/architecture.md` is its map.
 
-pub mod claude;
+pub mod agent;
+pub mod badge;
 pub mod exit;
 pub mod manual;
-pub mod pane;
 #[cfg(feature = "sessions")]
 pub mod sessions;
 pub mod state;

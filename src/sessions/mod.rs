@@ -1,27 +1,14 @@
 //! `claude-sessions`: a folder a feature, each with its own subcommands.
 
-mod activity;
-mod archive;
-pub mod config;
-mod drive;
-mod folders;
-mod launch;
-mod layout;
-mod live;
-mod manage;
-mod monitor;
-mod picker;
-mod pool;
-mod ralph;
-mod remote;
-mod restore;
-mod statusline;
-mod terminate;
-mod tui;
+mod cmd;
+mod core;
+mod ui;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
+use self::cmd::{activity, drive, layout, manage, monitor, picker, ralph};
+pub use self::core::config;
 use crate::manual;
 
 /// Start, find, drive and watch Claude Code sessions in tmux

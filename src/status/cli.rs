@@ -8,8 +8,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
 use super::{explain, hook, job, jump, list, menu, refresh, setup, verb, wait};
+use crate::badge::Pane;
 use crate::manual;
-use crate::pane::Pane;
 use crate::tmux::{PaneId, Server};
 
 /// A badge on each tmux window that shows which Claude Code session needs you

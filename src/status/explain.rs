@@ -4,15 +4,15 @@ use std::io;
 
 use anyhow::Result;
 
-use crate::pane::{self, Pane, Record, Role};
+use crate::badge::{self, Pane, Record, Role};
 use crate::state::{Activity, Badge, Ending, Millis};
-use crate::tmux::{badge, format};
+use crate::tmux::{format, states};
 use crate::{system, text};
 
 pub fn run(pane: &Pane) -> Result<u8> {
     let (now, shown) = (system::now(), pane.badge()?);
     let ago = |moment: Millis| text::age(now.saturating_sub(moment) / 1000);
-    let window = pane.server.expand(&pane.id.to_string(), &format::var(badge::WINDOW_STATUS))?;
+    let window = pane.server.expand(&pane.id.to_string(), &format::var(states::WINDOW_STATUS))?;
     let mut lines =
         vec![("pane", pane.id.to_string()), ("state", shown.map_or("idle", Badge::name).to_owned())];
     if window.parse().ok() != shown {
@@ -37,7 +37,7 @@ pub fn run(pane: &Pane) -> Result<u8> {
             "no hook or script has reported here; `claude-status doctor` checks the set-up".into(),
         )),
     }
-    let error = match (pane::folder(&pane.server), pane::last_error(&pane.server)) {
+    let error = match (badge::folder(&pane.server), badge::last_error(&pane.server)) {
         (Err(error), _) => format!("{error:#}"),
         (_, Some((at, error))) => format!("{error} ({} ago)", ago(at)),
         (_, None) => "none".into(),

@@ -8,8 +8,8 @@ use anyhow::Result;
 use nix::libc;
 use nix::sys::signal::{SigHandler, Signal, signal};
 
-use crate::claude::hook::{Meaning, Payload};
-use crate::pane::{Pane, Sender};
+use crate::agent::claude::hook::{Meaning, Payload};
+use crate::badge::{Pane, Sender};
 
 const TIME_LIMIT: Duration = Duration::from_millis(800);
 /// Short enough to leave the watcher a note that tmux did not take a change.

@@ -10,7 +10,7 @@ use anyhow::Result;
 use nix::libc;
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, raise, sigaction, signal};
 
-use crate::pane::Job;
+use crate::badge::Job;
 use crate::state::Badge;
 
 const PASSED_ON: [Signal; 6] =

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::pane::{self, Entry, Pane};
+use crate::badge::{self, Entry, Pane};
 use crate::state::{Badge, Millis};
 use crate::tmux::plugin::TRAIL;
 use crate::tmux::{Client, PaneId, Script, Server};
@@ -95,7 +95,7 @@ pub fn back(server: &Server, who: &Who) -> Result<u8> {
 
 /// Most urgent first, and within a state the longest waiting.
 pub fn by_urgency(server: &Server) -> Result<Vec<Entry>> {
-    let mut entries = pane::list(server)?;
+    let mut entries = badge::list(server)?;
     entries.sort_unstable_by_key(|entry| (entry.badge.is_none(), entry.badge, entry.since(), entry.pane.id));
     Ok(entries)
 }

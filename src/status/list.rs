@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::pane::{self, Detail, Entry};
+use crate::badge::{self, Detail, Entry};
 use crate::tmux::{PaneId, Server};
 use crate::{system, text};
 
@@ -25,7 +25,7 @@ struct Row<'a> {
 }
 
 pub fn run(server: &Server, as_json: bool) -> Result<u8> {
-    let (entries, now) = (pane::list(server)?, system::now());
+    let (entries, now) = (badge::list(server)?, system::now());
     let mut out = io::stdout().lock();
     if as_json {
         let rows: Vec<Row> = entries.iter().map(json_row).collect();

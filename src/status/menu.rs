@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::jump::{Who, by_urgency};
-use crate::pane::Entry;
+use crate::badge::Entry;
 use crate::state::Badge;
 use crate::tmux::{MenuItem, Server};
 use crate::{system, text};

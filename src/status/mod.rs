@@ -18,7 +18,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result};
 
-use crate::pane::{Pane, watcher};
+use crate::badge::{Pane, watcher};
 
 pub fn run(arguments: Vec<OsString>) -> Result<u8> {
     // What programs run neither pays for the argument parser, nor fails on what another version passes it.

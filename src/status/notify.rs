@@ -9,7 +9,7 @@ use std::thread;
 use anyhow::{Context, Result, bail};
 use nix::libc::{O_NOCTTY, O_NONBLOCK};
 
-use crate::pane::{self, Entry, Pane, Record};
+use crate::badge::{self, Entry, Pane, Record};
 use crate::state::Badge;
 use crate::tmux::Client;
 use crate::{system, text};
@@ -39,7 +39,7 @@ pub fn send(pane: &Pane, record: &Record) -> Result<()> {
     if clients.iter().any(|client| client.is_focused && client.visible_panes.contains(&pane.id)) {
         return Ok(());
     }
-    let Some(entry) = pane::list(&pane.server)?.into_iter().find(|entry| entry.pane.id == pane.id) else {
+    let Some(entry) = badge::list(&pane.server)?.into_iter().find(|entry| entry.pane.id == pane.id) else {
         return Ok(());
     };
     let notice = Notice::about(&entry, record, badge);

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 
-use crate::pane::{Pane, Sender, watcher};
+use crate::badge::{Pane, Sender, watcher};
 use crate::state::{Badge, Event};
 use crate::system;
-use crate::tmux::{PaneId, Server, badge, plugin};
+use crate::tmux::{PaneId, Server, plugin, states};
 
 pub fn load(server: &Server) -> Result<u8> {
     plugin::load(server, &system::status_binary()?)?;
@@ -31,7 +31,7 @@ fn take_look(pane: &Pane) -> Result<()> {
     if pane.record().is_some_and(|record| record.session.is_reminder())
         && !pane.server.clients()?.iter().any(|client| client.visible_panes.contains(&pane.id))
     {
-        return pane.server.run(&badge::count_viewers(pane.id)).map(drop);
+        return pane.server.run(&states::count_viewers(pane.id)).map(drop);
     }
     pane.update(Sender::Script, |record, now| {
         if record.badge == Some(Badge::Done) {

@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal};
 use anyhow::{Result, bail};
 
 use super::hook;
-use crate::pane::{Pane, Sender};
+use crate::badge::{Pane, Sender};
 use crate::state::{Badge, Event};
 
 #[derive(Clone, Copy, clap::Subcommand)]

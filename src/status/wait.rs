@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use crate::badge::{Pane, Role, watcher};
 use crate::exit;
-use crate::pane::{Pane, Role, watcher};
 use crate::state::{Badge, Millis};
 use crate::system::Sleeper;
 

@@ -1,6 +1,5 @@
 //! The only code that talks to tmux, and the only place that escapes for it.
 
-pub mod badge;
 mod client;
 pub mod format;
 #[cfg(feature = "sessions")]
@@ -10,6 +9,7 @@ mod query;
 mod script;
 mod server;
 mod socket;
+pub mod states;
 #[cfg(feature = "sessions")]
 pub mod workspace;
 

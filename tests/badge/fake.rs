@@ -119,7 +119,7 @@ pub fn watchers(home: &Home) -> Vec<(u32, String)> {
 }
 
 pub fn folder(server: &Server) -> PathBuf {
-    claude_status::pane::folder(&claude_status::tmux::Server::at(server.socket())).unwrap()
+    claude_status::badge::folder(&claude_status::tmux::Server::at(server.socket())).unwrap()
 }
 
 pub fn signal(pid: u32, signal: nix::sys::signal::Signal) {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
-use claude_status::claude::history::project_name;
+use claude_status::agent::claude::history::project_name;
 use support::{Claude, Home, Reply, wait_for};
 
 use crate::rig::{Ran, Rig};

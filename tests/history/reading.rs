@@ -2,7 +2,7 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use claude_status::claude::history::{self, Line, MessageCounter, Reader, Summary};
+use claude_status::agent::claude::history::{self, Line, MessageCounter, Reader, Summary};
 use serde_json::json;
 
 use crate::fixture::*;

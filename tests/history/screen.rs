@@ -61,7 +61,7 @@ fn a_project_s_monitor_waits_for_a_conversation_and_moves_to_the_next() {
     for name in ["earlier", "later"] {
         let mut line = prompt(&format!("the {name} one"));
         line["cwd"] = json!(project);
-        let folder = claude_status::claude::history::project_name(&project);
+        let folder = claude_status::agent::claude::history::project_name(&project);
         home.write(format!(".claude/projects/{folder}/{name}.jsonl"), jsonl(&[line]));
         pane.wait_for_text(&format!("the {name} one"));
     }

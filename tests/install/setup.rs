@@ -233,6 +233,10 @@ fn the_binary_carries_every_file_of_the_plugin() {
         files.retain(|path, _| !path.starts_with(root.join("plugin/pi")));
         files.into_keys().map(|path| path.strip_prefix(root).unwrap().to_owned()).collect::<Vec<_>>()
     };
-    assert_eq!(files_in(&user.data("marketplace")), files_in(repo()), "list each in src/claude/plugin.rs");
+    assert_eq!(
+        files_in(&user.data("marketplace")),
+        files_in(repo()),
+        "list each in src/agent/claude/plugin.rs"
+    );
     assert_eq!(json_in(&repo().join(".claude-plugin/plugin.json"))["version"], VERSION);
 }

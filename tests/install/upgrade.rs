@@ -28,7 +28,7 @@ fn the_next_hook_replaces_the_record_and_its_watcher() {
     client.wait_for_status("work ✅");
     wait_for("one new watcher", || watchers(&work), |now| now.len() == 1 && now[0].contains("new one"));
     let server = claude_status::tmux::Server::at(server.socket());
-    let record = claude_status::pane::Pane::find(&server, work.id()).unwrap().record_path().unwrap();
+    let record = claude_status::badge::Pane::find(&server, work.id()).unwrap().record_path().unwrap();
     let record: Value = wait_for_some("the record", || serde_json::from_slice(&fs::read(&record).ok()?).ok());
     assert_eq!(record["version"], next_version());
 

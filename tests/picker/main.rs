@@ -9,7 +9,7 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use claude_status::claude::history::project_name;
+use claude_status::agent::claude::history::project_name;
 use serde_json::json;
 use support::{Client, Home, Pane, Terminal, wait_for, wait_for_eq};
 

@@ -1,6 +1,6 @@
 //! Combinations that no recording has.
 
-use claude_status::claude::hook::{Meaning, Payload};
+use claude_status::agent::claude::hook::{Meaning, Payload};
 use claude_status::state::Activity::{Asking, Busy, Idle, Parked, Shell};
 use claude_status::state::{Activity, Badge, Event, Millis, Session, Status};
 use serde_json::{Value, json};

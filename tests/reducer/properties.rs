@@ -1,6 +1,6 @@
 //! Hooks get lost, run twice and overtake each other.
 
-use claude_status::claude::hook::Meaning;
+use claude_status::agent::claude::hook::Meaning;
 use claude_status::state::{Activity, Badge, Status};
 use fastrand::Rng;
 

@@ -1,7 +1,7 @@
 use std::fs;
 
-use claude_status::claude::hook::{Meaning, Payload};
-use claude_status::claude::status_file::StatusFile;
+use claude_status::agent::claude::hook::{Meaning, Payload};
+use claude_status::agent::claude::status_file::StatusFile;
 use claude_status::state::{Badge, Millis, Session, Status};
 use serde_json::Value;
 

@@ -2,7 +2,6 @@
 
 mod extras;
 mod keys;
-mod layers;
 mod list;
 mod new;
 mod restore;

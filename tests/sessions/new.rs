@@ -107,7 +107,11 @@ fn permissions_are_asked_for_and_an_installed_plugin_is_not_loaded_twice() {
     let world = World::scripted(&Home::new(), [Reply::on("deploy").bash("toolu_1", "risky-job upload")]);
     let plugin = support::repo().to_str().unwrap();
     stdout_of(world.home.command("claude").args(["plugin", "marketplace", "add", plugin]));
-    stdout_of(world.home.command("claude").args(["plugin", "install", claude_status::claude::plugin::ID]));
+    stdout_of(world.home.command("claude").args([
+        "plugin",
+        "install",
+        claude_status::agent::claude::plugin::ID,
+    ]));
     let session = world.start(&["--", "deploy"]);
 
     pane_of(&world.isolated(), &session).wait_for_badge("question");

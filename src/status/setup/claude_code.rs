@@ -7,9 +7,9 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 
 use super::{Account, VERSION, links};
-use crate::claude::config_dir;
-use crate::claude::plugin::{self, ID, MARKETPLACE};
-use crate::claude::status_file::{self, StatusFile};
+use crate::agent::claude::config_dir;
+use crate::agent::claude::plugin::{self, ID, MARKETPLACE};
+use crate::agent::claude::status_file::{self, StatusFile};
 use crate::system::process::Process;
 use crate::system::which;
 

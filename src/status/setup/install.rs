@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::{Account, claude_code, links, tmux_conf};
-use crate::claude::plugin;
-use crate::pane::watcher;
+use crate::agent::claude::plugin;
+use crate::badge::watcher;
 use crate::text::short_path;
 use crate::tmux::{self, Server};
 

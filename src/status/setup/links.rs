@@ -7,7 +7,7 @@ use std::{env, fs, process};
 use anyhow::{Context, Result};
 
 use super::Account;
-use crate::claude::plugin::data_dir;
+use crate::agent::claude::plugin::data_dir;
 use crate::system::{status_binary, which};
 use crate::text::short_path;
 

@@ -8,8 +8,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::{Account, claude_code, links, tmux_conf};
-use crate::claude::plugin::{self, LAUNCHER, data_dir};
-use crate::pane::{self, Sender};
+use crate::agent::claude::plugin::{self, LAUNCHER, data_dir};
+use crate::badge::{self, Sender};
 use crate::system::{replace_file, status_binary, xdg_dir};
 use crate::text::short_path;
 use crate::tmux::{self, Server};
@@ -80,17 +80,17 @@ fn servers(chosen: Server) -> Vec<Server> {
 }
 
 fn leave(server: &Server, account: &mut Account) -> Result<()> {
-    if server.end_session(pane::SPARES).is_ok() {
+    if server.end_session(badge::SPARES).is_ok() {
         account.change("Ended the spares of claude-sessions");
     }
-    for entry in pane::list(server)? {
+    for entry in badge::list(server)? {
         entry.pane.leave(Sender::Script)?;
     }
     if tmux::plugin::loaded_binary(server)?.is_some() {
         tmux::plugin::unload(server)?;
         account.change(format!("Took the badges out of the tmux server on {}", server.socket().display()));
     }
-    if let Ok(records) = pane::folder(server) {
+    if let Ok(records) = badge::folder(server) {
         let _ = fs::remove_dir_all(records);
     }
     Ok(())

@@ -1,8 +1,8 @@
 //! The formats that draw badges. They read options and run no process.
 
 use crate::state::Badge;
-use crate::tmux::badge::{PANE_STATUS, RANKED_PANES, WINDOW_STATUS, most_urgent};
 use crate::tmux::format::{each_window, equal, expanded, matches, var, when};
+use crate::tmux::states::{PANE_STATUS, RANKED_PANES, WINDOW_STATUS, most_urgent};
 
 pub const BADGE_FORMAT: &str = "@claude_badge_fmt";
 const WINDOW_BADGE: &str = "@claude_window_badge";

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::tabs;
-use crate::tmux::badge::{self, PANE_STATUS, REFRESH_DUE, VIEWERS};
 use crate::tmux::format::{differ, each_pane, each_window, either, equal, expanded, matches, var, when};
+use crate::tmux::states::{self, PANE_STATUS, REFRESH_DUE, VIEWERS};
 use crate::tmux::{Script, Server};
 
 /// A hook is an array. This slot is far from those that `set-hook` and `set-hook -a` fill.
@@ -68,20 +68,20 @@ pub fn remove(server: &Server) -> Result<()> {
 fn all() -> [(&'static str, Script); 8] {
     let refresh_if = |looked_at: &str, or_else: &str| {
         let panes = expanded(looked_at);
-        badge::refresh(&panes).only_if_here(&when(or_else, "1", &panes))
+        states::refresh(&panes).only_if_here(&when(or_else, "1", &panes))
     };
     // These fire once a window when a terminal is resized, so they look no further than their own window.
-    let window_changed = || refresh_if(LOOKED_AT_HERE, &badge::needs_ranking());
+    let window_changed = || refresh_if(LOOKED_AT_HERE, &states::needs_ranking());
     // `pkill -9 claude` ends the watchers too. A badge on a pane that is back at its shell is worth a check.
     let may_be_orphan =
         each_pane(&when(PANE_STATUS, &when(&matches("*sh", "#{pane_current_command}"), "1", ""), ""));
     let view_changed = || refresh_if(LOOKED_AT_ANYWHERE, &either(&expanded(REFRESH_DUE), &may_be_orphan));
-    let theme_changed = Script::of(["set", "-g", REFRESH_PENDING, "1"]).then(badge::refresh(""));
+    let theme_changed = Script::of(["set", "-g", REFRESH_PENDING, "1"]).then(states::refresh(""));
     [
         ("session-window-changed", view_changed()),
         ("client-session-changed", view_changed()),
         // tmux 3.1 still counts the client that is leaving, so only a later look can tell.
-        ("client-detached", badge::refresh("").only_if_here(&each_window(&var(badge::RANKED_PANES)))),
+        ("client-detached", states::refresh("").only_if_here(&each_window(&var(states::RANKED_PANES)))),
         ("window-layout-changed", window_changed()),
         ("window-pane-changed", window_changed()),
         ("window-linked", window_changed()),
@@ -92,7 +92,7 @@ fn all() -> [(&'static str, Script); 8] {
 }
 
 fn viewers_changed() -> String {
-    differ(&when(VIEWERS, &var(VIEWERS), "0"), &badge::viewers())
+    differ(&when(VIEWERS, &var(VIEWERS), "0"), &states::viewers())
 }
 
 fn is_missing(name: &str) -> String {

@@ -13,8 +13,8 @@ pub use fragments::{BADGE_FORMAT, ascii_reasons};
 pub use hooks::missing as missing_hooks;
 pub use splice::splice_into_output;
 
-use super::badge::{self, PANE_STATUS, RANKED_PANES, REFRESH, REFRESH_DUE, VIEWERS, WINDOW_STATUS};
 use super::format::{self, var};
+use super::states::{self, PANE_STATUS, RANKED_PANES, REFRESH, REFRESH_DUE, VIEWERS, WINDOW_STATUS};
 use super::{PaneId, Script, Server};
 use crate::state::Badge;
 
@@ -58,7 +58,7 @@ pub fn unload(server: &Server) -> Result<()> {
     }
     let has_badge = var(PANE_STATUS) + &var(VIEWERS) + &var(WINDOW_STATUS) + &var(RANKED_PANES);
     for pane in server.matching("list-panes", "#{pane_id}", &has_badge)? {
-        server.run(&badge::clear(pane.parse().map_err(anyhow::Error::msg)?).then(badge::rank(&pane)))?;
+        server.run(&states::clear(pane.parse().map_err(anyhow::Error::msg)?).then(states::rank(&pane)))?;
     }
     Ok(())
 }
@@ -74,9 +74,9 @@ pub fn refresh(server: &Server) -> Result<()> {
         return Ok(());
     }
     server.run(&Script::of(["set", "-gqu", hooks::REFRESH_PENDING]))?;
-    for window in server.matching("list-windows", "#{window_id}", &badge::needs_ranking())? {
+    for window in server.matching("list-windows", "#{window_id}", &states::needs_ranking())? {
         // A window may close at any time, and then needs nothing.
-        let _ = server.run(&badge::rank(&window));
+        let _ = server.run(&states::rank(&window));
     }
     tabs::repair(server)?;
     hooks::install(server)
@@ -92,7 +92,7 @@ pub fn looked_at(server: &Server, earlier: &[PaneId]) -> Result<Vec<PaneId>> {
     panes.dedup();
     if !panes.is_empty() && server.is_off(CLEAR_ON_VISIT)? {
         for pane in panes.drain(..) {
-            server.run(&badge::count_viewers(pane))?;
+            server.run(&states::count_viewers(pane))?;
         }
     }
     Ok(panes)

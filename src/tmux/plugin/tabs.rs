@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::splice::{has_badge, splice, unsplice};
-use crate::tmux::badge::{self, REFRESH};
 use crate::tmux::format::{differ, either, equal, expanded, var, when};
+use crate::tmux::states::{self, REFRESH};
 use crate::tmux::{Script, Server};
 
 pub const FORMATS: [&str; 2] = ["window-status-format", "window-status-current-format"];
@@ -23,7 +23,7 @@ pub fn changed() -> String {
 /// Some changes fire no hook: `setw`, and `swap-pane` before tmux 3.3. This part of the status line draws nothing,
 /// and starts a refresh when it finds one.
 pub fn tripwire(version: (u32, u32)) -> (&'static str, String) {
-    let is_swapped = format!("#{{W:{}}}", when(&badge::needs_ranking(), "1", ""));
+    let is_swapped = format!("#{{W:{}}}", when(&states::needs_ranking(), "1", ""));
     let is_due = if version < (3, 3) { either(&changed(), &is_swapped) } else { changed() };
     // tmux runs the same command at most once a second. A shell comment makes it another for each change.
     let change =

@@ -1,8 +1,8 @@
 //! From Claude Code's settings to the binary that its hooks run.
 
 use super::{Finding, broken, doubtful, fine, of_this_version};
-use crate::claude::config_dir;
-use crate::claude::plugin::{self, ID, data_dir};
+use crate::agent::claude::config_dir;
+use crate::agent::claude::plugin::{self, ID, data_dir};
 use crate::status::setup::{VERSION, claude_code, links};
 use crate::system::which;
 use crate::text::short_path;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Finding, broken, doubtful, fine, of_this_version};
-use crate::pane::{self, Entry};
+use crate::badge::{self, Entry};
 use crate::status::setup::claude_code;
 use crate::system::{self, process::lineage};
 use crate::text::age;
@@ -64,10 +64,10 @@ fn keys(server: &Server) -> Result<Vec<Finding>> {
 }
 
 fn sessions(server: &Server) -> Result<Vec<Finding>> {
-    if let Err(error) = pane::folder(server) {
+    if let Err(error) = badge::folder(server) {
         return Ok(vec![broken(error.to_string(), "remove it")]);
     }
-    let (entries, server_pid) = (pane::list(server)?, server.pid()?);
+    let (entries, server_pid) = (badge::list(server)?, server.pid()?);
     let owner = |entry: &Entry| entry.record.as_ref().map(|record| record.owner.process.pid);
     let mut findings = Vec::new();
     for entry in entries.iter().filter(|entry| entry.record.is_some() && !entry.pane.is_watched()) {
@@ -85,7 +85,7 @@ fn sessions(server: &Server) -> Result<Vec<Finding>> {
     if findings.is_empty() {
         findings.push(fine(format!("panes that report: {}", entries.iter().filter_map(owner).count())));
     }
-    if let Some((time, error)) = pane::last_error(server) {
+    if let Some((time, error)) = badge::last_error(server) {
         let ago = age(system::now().saturating_sub(time) / 1000);
         findings.push(doubtful(
             format!("a hook failed {ago} ago: {error}"),

@@ -1,0 +1,132 @@
+//! Where transcripts are: `projects/<name>/<session id>.jsonl`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+const LONGEST_NAME: usize = 200;
+
+pub fn projects_dir() -> PathBuf {
+    crate::agent::claude::config_dir().join("projects")
+}
+
+/// The folder for conversations started in `cwd`. Projects can share one: `a-b` and `a/b` do.
+pub fn project_dir(cwd: &Path) -> PathBuf {
+    let resolved = cwd.canonicalize().or_else(|_| std::path::absolute(cwd));
+    projects_dir().join(project_name(resolved.as_deref().unwrap_or(cwd)))
+}
+
+/// Claude Code's folder name for an absolute path whose links are already resolved.
+pub fn project_name(cwd: &Path) -> String {
+    let units: Vec<u16> = cwd.to_string_lossy().encode_utf16().collect();
+    let letter =
+        |unit: &u16| u8::try_from(*unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    let name: String = units.iter().take(LONGEST_NAME).map(letter).collect();
+    if units.len() <= LONGEST_NAME {
+        return name;
+    }
+    let hash = units.iter().fold(0i32, |hash, &unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+    format!("{name}-{}", base36(hash.unsigned_abs()))
+}
+
+fn base36(number: u32) -> String {
+    let mut digits = if number < 36 { String::new() } else { base36(number / 36) };
+    digits.extend(char::from_digit(number % 36, 36));
+    digits
+}
+
+/// A line's `cwd` follows Claude's `cd`. The project folder says which ancestor it started in.
+pub fn project_root(cwd: &Path, project_dir: &Path) -> Option<PathBuf> {
+    let folder = project_dir.file_name()?;
+    cwd.ancestors().find(|dir| *folder == *project_name(dir)).map(Path::to_owned)
+}
+
+pub fn project_dirs() -> Vec<PathBuf> {
+    // The listing tells most folders with no further system call.
+    let is_dir =
+        |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir()) || entry.path().is_dir();
+    fs::read_dir(projects_dir())
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(is_dir)
+        .map(|entry| entry.path())
+        .collect()
+}
+
+/// The conversations in one project folder, in no particular order.
+pub fn transcripts_in(project_dir: &Path) -> Vec<PathBuf> {
+    entries(project_dir).filter(|path| is_conversation(path)).collect()
+}
+
+pub fn all_transcripts() -> Vec<PathBuf> {
+    project_dirs().iter().flat_map(|dir| transcripts_in(dir)).collect()
+}
+
+pub fn session_id(transcript: &Path) -> String {
+    transcript.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub(super) fn subagent_dir(transcript: &Path) -> PathBuf {
+    transcript.with_extension("").join("subagents")
+}
+
+pub(super) fn subagent_transcripts(transcript: &Path) -> Vec<PathBuf> {
+    subagents_under(&subagent_dir(transcript))
+}
+
+/// Every file of a project folder that can hold usage: conversations, and subagents wherever they are.
+pub fn transcripts_and_subagents_in(project_dir: &Path) -> Vec<PathBuf> {
+    let within =
+        |path: PathBuf| if is_jsonl(&path) { vec![path] } else { subagents_under(&path.join("subagents")) };
+    entries(project_dir).flat_map(within).collect()
+}
+
+fn subagents_under(dir: &Path) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+        let path = entry.path();
+        if is_jsonl(&path) && is_subagent(&path) {
+            found.push(path);
+        } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) && entry.file_name() != "model-calls" {
+            found.extend(subagents_under(&path));
+        }
+    }
+    found
+}
+
+/// The transcript of a session, in whichever project it is.
+pub fn locate(session_id: &str) -> Option<PathBuf> {
+    entries(&projects_dir()).map(|dir| dir.join(format!("{session_id}.jsonl"))).find(|path| path.is_file())
+}
+
+/// The transcript whose session id starts with `prefix`. Several are an error that lists them.
+pub fn find(prefix: &str) -> Result<Option<PathBuf>> {
+    let mut found = all_transcripts();
+    found.retain(|path| session_id(path).starts_with(prefix));
+    let mut ids: Vec<String> = found.iter().map(|path| session_id(path)).collect();
+    ids.sort();
+    ids.dedup();
+    if ids.len() > 1 {
+        bail!("{prefix:?} starts {} session ids; give more of one:\n  {}", ids.len(), ids.join("\n  "));
+    }
+    // A project that was moved can leave the same conversation in two folders.
+    Ok(found.into_iter().max_by_key(|path| fs::metadata(path).and_then(|file| file.modified()).ok()))
+}
+
+pub(super) fn entries(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+fn is_jsonl(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "jsonl")
+}
+
+pub fn is_conversation(path: &Path) -> bool {
+    is_jsonl(path) && !is_subagent(path)
+}
+
+pub fn is_subagent(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"))
+}

@@ -1,0 +1,49 @@
+//! A task list as last seen. Claude Code deletes the files seconds after the last task is completed.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use crate::agent::claude::history::tasks::{self, Task};
+
+/// Files that vanish this close together went as one.
+const SWEEP: Duration = Duration::from_secs(1);
+
+pub struct Board {
+    pub name: String,
+    present: HashMap<String, Task>,
+    removed: HashMap<String, (Task, Instant)>,
+}
+
+impl Board {
+    pub fn new(name: &str) -> Board {
+        Board { name: name.into(), present: HashMap::new(), removed: HashMap::new() }
+    }
+
+    pub fn refresh(&mut self) {
+        let mut before = std::mem::take(&mut self.present);
+        for (file, task) in tasks::read(&tasks::dir(&self.name)) {
+            // A file that is being written keeps its last contents.
+            let last = before.remove(&file);
+            self.present.extend(task.or(last).map(|task| (file, task)));
+        }
+        let now = Instant::now();
+        if !before.is_empty() {
+            self.removed.retain(|_, (_, when)| now - *when < SWEEP);
+            self.removed.extend(before.into_iter().map(|(file, task)| (file, (task, now))));
+        }
+    }
+
+    /// Whether the files are gone and `tasks` is their final picture.
+    pub fn is_cleared(&self) -> bool {
+        self.present.is_empty() && !self.removed.is_empty()
+    }
+
+    /// In order of id, with 2 before 10.
+    pub fn tasks(&self) -> Vec<&Task> {
+        let removed = self.removed.values().map(|(task, _)| task).filter(|_| self.is_cleared());
+        let mut tasks: Vec<&Task> =
+            self.present.values().chain(removed).filter(|task| task.status != "deleted").collect();
+        tasks.sort_by_key(|task| (task.id.len(), &task.id));
+        tasks
+    }
+}

@@ -1,0 +1,208 @@
+//! The model under random events, and the cases that a real terminal cannot time.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use fastrand::Rng;
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
+use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+use super::catalog::Count;
+use super::library::Changes;
+use super::model::{Destination, Effect, News};
+use super::preview::{Content, Source};
+use super::*;
+use crate::agent::claude::history::{Event, EventKind, Summary};
+use crate::sessions::core::live::{Kind, Live};
+use crate::state::Badge;
+
+const PIECES: [&str; 12] = [
+    "fix",
+    " ",
+    "日本語",
+    "👩‍💻",
+    "❤️",
+    "e\u{301}",
+    "\x1b]0;x\x07",
+    "\u{9b}31m",
+    "\n",
+    "\t",
+    "\u{202e}",
+    "Login",
+];
+
+fn model(by: Sort) -> Model {
+    let project = Project { working_dir: "/p".into(), repository: None };
+    Model::new(List::new(project, Filter::default(), Order { by, is_reversed: false }), true)
+}
+
+fn path(id: u32) -> PathBuf {
+    format!("/projects/-p/{id}.jsonl").into()
+}
+
+fn summary(id: u32, title: &str, modified: i64) -> Summary {
+    let (title, cwd) = (title.into(), Some("/p".into()));
+    Summary { id: id.to_string(), path: path(id), title, cwd, modified, size: 1, has_prompt: true }
+}
+
+fn stored(changed: Vec<Summary>, is_last: bool) -> News {
+    News::Stored(Changes { changed, removed: Vec::new(), is_last })
+}
+
+fn live(id: u32, pid: u32, badge: Option<Badge>) -> Live {
+    Live {
+        id: id.to_string(),
+        name: "name".into(),
+        title: "name".into(),
+        cwd: "/p".into(),
+        pid,
+        started: 0,
+        badge,
+        since: 0,
+        transcript: path(id),
+        pane: None,
+        place: None,
+        kind: Kind::Interactive,
+        is_remote: false,
+    }
+}
+
+fn ids(model: &Model) -> Vec<String> {
+    (0..model.list.tally().0).map(|position| model.list.row(position).id.clone()).collect()
+}
+
+fn control(letter: char) -> KeyEvent {
+    KeyEvent::new(KeyCode::Char(letter), KeyModifiers::CONTROL)
+}
+
+fn text(rng: &mut Rng) -> String {
+    (0..rng.usize(1..40)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect()
+}
+
+fn change(rng: &mut Rng) -> News {
+    let id = rng.u32(..20);
+    match rng.u8(..4) {
+        0 => stored(vec![summary(id, &text(rng), rng.i64(..))], true),
+        1 => News::Stored(Changes { removed: vec![path(id)], ..Changes::default() }),
+        2 => News::Archived(BTreeSet::from([id.to_string()])),
+        _ => {
+            let running: Vec<u32> = (0..6).filter(|_| rng.bool()).collect();
+            News::Live(running.into_iter().map(|id| live(id, id, rng.choice(Badge::ALL))).collect())
+        }
+    }
+}
+
+#[test]
+fn no_news_reorders_rows_or_takes_the_cursor_from_its_row() {
+    for seed in 0..100 {
+        let mut rng = Rng::with_seed(seed);
+        let mut model = model(rng.choice([Sort::State, Sort::Title, Sort::Project, Sort::Age]).unwrap());
+        model.learn(stored(Vec::new(), true));
+        for _ in 0..60 {
+            if rng.bool() {
+                model.press(rng.choice([KeyCode::Up, KeyCode::Down]).unwrap().into());
+            }
+            let (before, selected) = (ids(&model), model.list.selected().map(|row| row.id.clone()));
+            model.learn(change(&mut rng));
+            let after = ids(&model);
+            let kept = |these: &[String], those: &[String]| -> Vec<String> {
+                these.iter().filter(|id| those.contains(id)).cloned().collect()
+            };
+            assert_eq!(kept(&before, &after), kept(&after, &before), "seed {seed}");
+            if let Some(id) = selected.filter(|id| after.contains(id)) {
+                assert_eq!(model.list.selected().unwrap().id, id, "seed {seed}");
+            }
+        }
+    }
+}
+
+#[test]
+fn any_text_keys_and_size_draw_without_a_control_character() {
+    use KeyCode::*;
+    let plain = [Up, Down, PageDown, End, Home, Left, Tab, Esc, Backspace, Char('?'), Char('i'), Char('語')];
+    let keys: Vec<KeyEvent> =
+        plain.map(KeyEvent::from).into_iter().chain("tsvlxrwua".chars().map(control)).collect();
+    for seed in 0..20 {
+        let (mut rng, mut model) = (Rng::with_seed(seed), model(Sort::State));
+        for _ in 0..40 {
+            model.learn(change(&mut rng));
+            match (rng.u8(..8), model.list.selected().map(Source::of)) {
+                (0, _) => model.paste(&text(&mut rng)),
+                (1, Some(source)) => {
+                    let (kind, tool) = (EventKind::Reply, rng.bool().then(|| text(&mut rng)));
+                    let event = Event {
+                        kind,
+                        time: None,
+                        text: text(&mut rng),
+                        tool,
+                        tool_use_id: None,
+                        failed: false,
+                    };
+                    model.learn(News::Preview(source, Content::Messages(vec![event])));
+                }
+                _ => _ = model.press(keys[rng.usize(..keys.len())]),
+            }
+            let mut terminal = Terminal::new(TestBackend::new(rng.u16(..180), rng.u16(..24))).unwrap();
+            let frame = terminal.draw(|frame| _ = view::draw(frame, &mut model, 1 << 30)).unwrap();
+            assert!(
+                !frame.buffer.content.iter().any(|cell| cell.symbol().contains(char::is_control)),
+                "seed {seed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn enter_waits_until_the_search_has_seen_everything() {
+    let mut model = model(Sort::State);
+    model.learn(stored(vec![summary(1, "a long way to begin", 9)], false));
+    model.paste("login");
+    assert_eq!(ids(&model), ["1"]);
+    assert!(model.press(KeyCode::Enter.into()).is_none());
+    let effect = model.learn(stored(vec![summary(2, "login", 1)], true));
+    assert!(matches!(effect, Some(Effect::Leave(Destination::Closed { id, .. })) if id == "2"));
+}
+
+#[test]
+fn a_kill_hits_the_session_that_was_asked_about() {
+    let mut model = model(Sort::State);
+    model.learn(News::Live(vec![live(1, 10, Some(Badge::Done)), live(2, 20, None)]));
+    model.press(control('x'));
+    model.learn(News::Live(vec![live(2, 20, None)]));
+    assert!(matches!(model.press(KeyCode::Char('y').into()), Some(Effect::Kill(live)) if live.pid == 10));
+}
+
+#[test]
+fn the_cursor_follows_a_process_into_its_next_conversation() {
+    let mut model = model(Sort::State);
+    model.learn(News::Live(vec![live(1, 10, None)]));
+    model.learn(stored(vec![summary(1, "before", 5)], true));
+    model.learn(News::Live(vec![live(2, 10, None)]));
+    assert_eq!(ids(&model).len(), 2);
+    assert_eq!(model.list.selected().unwrap().id, "2");
+}
+
+#[test]
+fn two_processes_on_one_conversation_have_a_row_each_while_they_run() {
+    let mut model = model(Sort::State);
+    model.learn(stored(vec![summary(1, "shared", 5)], true));
+    model.learn(News::Live(vec![live(1, 10, None), live(1, 20, None)]));
+    assert_eq!(ids(&model), ["1", "1"]);
+    model.learn(News::Live(vec![live(1, 20, None)]));
+    assert_eq!(ids(&model), ["1"]);
+    assert_eq!(model.list.selected().unwrap().live.as_ref().unwrap().pid, 20);
+    model.learn(News::Live(Vec::new()));
+    assert_eq!(ids(&model), ["1"]);
+}
+
+#[test]
+fn sorting_by_messages_leaves_the_cursor_on_the_longest() {
+    let mut model = model(Sort::Messages);
+    model.learn(stored(vec![summary(1, "short", 9), summary(2, "long", 1)], true));
+    for (id, messages) in [(1, 2), (2, 50)] {
+        model.learn(News::Counts(vec![Count { transcript: path(id), size: 1, messages }]));
+    }
+    assert_eq!(ids(&model), ["2", "1"]);
+    assert_eq!(model.list.cursor(), 0);
+}

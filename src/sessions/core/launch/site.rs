@@ -1,0 +1,113 @@
+//! A server that is ready for new windows: running, current, and showing badges.
+
+use std::fs::DirBuilder;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::Path;
+use std::{env, thread, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Ticket, environment};
+use crate::badge::{self, Pane};
+use crate::sessions::core::config;
+use crate::system;
+use crate::tmux::workspace::isolated;
+use crate::tmux::workspace::windows::{Destination, Mark};
+use crate::tmux::{PaneId, Server, plugin};
+
+pub struct Site {
+    pub server: Server,
+    pub server_pid: u32,
+    /// Whether we started the server, and so may configure it.
+    pub is_ours: bool,
+}
+
+impl Site {
+    /// Runs `work` while no other `claude-sessions` changes the server.
+    pub fn with<T>(server: &Server, mut work: impl FnMut(&Self) -> Result<T>) -> Result<T> {
+        make_socket_folder(server.socket().parent().unwrap_or(Path::new("/")))?;
+        let _lock = config::lock(&badge::folder(server)?.join("start.lock"))?;
+        let mut attempt = || {
+            let site = Self::prepare(server)?;
+            let outcome = work(&site);
+            if site.is_ours {
+                let _ = isolated::let_exit(server);
+            }
+            outcome
+        };
+        attempt().or_else(|error| {
+            // The server may have been on its way out, after its last session.
+            thread::sleep(Duration::from_millis(50));
+            if server.pid().is_ok() { Err(error) } else { attempt() }
+        })
+    }
+
+    /// Brings a server that runs up to this build. The user's own is never configured.
+    pub fn upgrade(server: &Server) -> Result<bool> {
+        let Some(found) = isolated::build(server)? else { return Ok(false) };
+        let program = env::current_exe()?;
+        let file = program.metadata()?;
+        let build =
+            format!("{} {}.{} {}", env!("CARGO_PKG_VERSION"), file.mtime(), file.mtime_nsec(), file.ino());
+        if found != build {
+            isolated::configure(server, &program, &build)?;
+            plugin::load(server, &system::status_binary()?)?;
+        }
+        Ok(true)
+    }
+
+    fn prepare(server: &Server) -> Result<Self> {
+        if std::os::unix::net::UnixStream::connect(server.socket()).is_err() {
+            isolated::start(server, &environment::to_hand_on())?;
+        }
+        let is_ours = Self::upgrade(server)?;
+        if plugin::loaded_binary(server)?.is_none() {
+            plugin::load(server, &system::status_binary()?)?;
+        }
+        Ok(Self { server: server.clone(), server_pid: server.pid()?, is_ours })
+    }
+
+    /// In the user's server, their current session. Otherwise each project has one.
+    pub fn destination(&self, folder: &str) -> Destination {
+        let current = if self.is_ours { None } else { Destination::current(&self.server) };
+        current.unwrap_or_else(|| Destination::project(&self.server, folder))
+    }
+
+    pub fn open(&self, destination: &Destination, name: &str, ticket: &Ticket) -> Result<Pane> {
+        let open = |command: &[String]| destination.open(&self.server, name, &ticket.folder, command);
+        let id = ticket.issue(&self.server, open)?;
+        // Claude may have ended already, which is for the caller to report.
+        let _ = Mark::Folder.set(&self.server, id, &ticket.folder);
+        Ok(self.settle(destination, id))
+    }
+
+    pub fn adopt(&self, destination: &Destination, spare: PaneId, folder: &str) -> Result<Pane> {
+        destination.adopt(&self.server, spare, folder)?;
+        Ok(self.settle(destination, spare))
+    }
+
+    pub fn pane(&self, id: PaneId) -> Pane {
+        Pane { server: self.server.clone(), server_pid: self.server_pid, id }
+    }
+
+    /// Keys and new panes in a project's session must not get another project's variables.
+    fn settle(&self, destination: &Destination, id: PaneId) -> Pane {
+        if self.is_ours && matches!(destination, Destination::New { project: Some(_), .. }) {
+            let _ = isolated::set_environment(&self.server, id, &environment::to_hand_on());
+        }
+        self.pane(id)
+    }
+}
+
+/// tmux makes and checks this folder only for a socket that is given by name.
+fn make_socket_folder(folder: &Path) -> Result<()> {
+    let created = DirBuilder::new().recursive(true).mode(0o700).create(folder);
+    let found = created.and_then(|()| folder.metadata());
+    let owner = found.with_context(|| format!("cannot make {}", folder.display()))?.uid();
+    ensure!(
+        owner == 0 || owner == nix::unistd::geteuid().as_raw(),
+        "{} belongs to another user",
+        folder.display()
+    );
+    Ok(())
+}
