@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::agent::claude::status_file::{self, StatusFile};
-use crate::system::process::{Ancestor, Process, lineage};
+use crate::system::process::{Process, ProcessInfo, lineage};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Owner {
@@ -75,14 +75,14 @@ impl Sender {
         if holder.is_some_and(|holder| holder.process.pid == first && holder.role != Role::Pane) {
             return Claim::Held;
         }
-        let mut chain: Vec<Ancestor> = lineage(first).collect();
+        let mut chain: Vec<ProcessInfo> = lineage(first).collect();
         if chain.is_empty() {
             return Claim::Lost;
         }
         let server = chain.iter().position(|ancestor| ancestor.process.pid == server_pid);
         chain.truncate(server.unwrap_or(chain.len()));
-        let is_claude = |ancestor: &Ancestor| {
-            let Process { pid, started } = ancestor.process;
+        let is_claude = |ancestor: &ProcessInfo| {
+            let Process { pid, started, .. } = ancestor.process;
             server.is_some() && StatusFile::read(&status_file::path(pid), started).is_some()
         };
         let own = match self {
@@ -96,7 +96,7 @@ impl Sender {
             return Self::Script.claim(holder, server_pid);
         };
         let holds =
-            |ancestor: &Ancestor| holder.is_some_and(|holder| holder.process.pid == ancestor.process.pid);
+            |ancestor: &ProcessInfo| holder.is_some_and(|holder| holder.process.pid == ancestor.process.pid);
         let is_taken = holder.is_some_and(|holder| holder.role != Role::Pane);
         let may_displace =
             matches!(self, Self::Claude { is_interactive: true, .. }) && !outer.iter().any(holds);

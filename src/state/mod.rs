@@ -4,11 +4,10 @@ mod background;
 mod badge;
 mod evidence;
 mod session;
+mod time;
 
 pub use background::{Background, Tasks, Wakeup};
 pub use badge::Badge;
 pub use evidence::{Activity, Aftermath, Dialog, Event, Prompt, Status};
 pub use session::{Ending, Moments, Session};
-
-/// Milliseconds: a span, or a moment counted from the Unix epoch.
-pub type Millis = u64;
+pub use time::{Clock, Millis, Moment};

@@ -5,8 +5,6 @@ use std::io;
 use std::time::Duration;
 
 use anyhow::Result;
-use nix::libc;
-use nix::sys::signal::{SigHandler, Signal, signal};
 
 use crate::agent::claude::hook::{Meaning, Payload};
 use crate::badge::{Pane, Sender};
@@ -22,7 +20,8 @@ pub fn run() -> Result<u8> {
 
 /// False if there was none.
 pub fn take_payload() -> bool {
-    leave_quietly_on_timeout_or_panic();
+    crate::system::signals::exit_quietly_after(TIME_LIMIT);
+    std::panic::set_hook(Box::new(|_| std::process::exit(0)));
     let payload = Payload::read(io::stdin().lock());
     let had_input = !matches!(payload, Ok(None));
     if let Some(mut pane) = Pane::current() {
@@ -50,21 +49,5 @@ fn report(pane: &Pane, payload: Payload) -> Result<()> {
             }
             record.session.apply(event, now);
         }),
-    }
-}
-
-/// One timer covers all that can block: the input, the record's lock, tmux.
-fn leave_quietly_on_timeout_or_panic() {
-    extern "C" fn leave(_: libc::c_int) {
-        // SAFETY: `_exit` is async-signal-safe.
-        unsafe { libc::_exit(0) }
-    }
-    std::panic::set_hook(Box::new(|_| leave(0)));
-    let span = |duration: Duration| libc::timeval { tv_sec: 0, tv_usec: duration.subsec_micros() as _ };
-    let timer = libc::itimerval { it_interval: span(Duration::ZERO), it_value: span(TIME_LIMIT) };
-    // SAFETY: the handler only exits, and `timer` outlives the call.
-    unsafe {
-        let _ = signal(Signal::SIGALRM, SigHandler::Handler(leave));
-        libc::setitimer(libc::ITIMER_REAL, &timer, std::ptr::null_mut());
     }
 }

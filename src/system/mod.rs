@@ -1,24 +1,23 @@
 //! The operating system: the clock, other processes, and sleeping until something happens.
 
+mod clock;
 mod files;
+#[cfg_attr(target_os = "linux", path = "kernel_linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "kernel_kqueue.rs")]
+mod kernel;
+mod poller;
 pub mod process;
-#[cfg_attr(target_os = "linux", path = "sleeper_linux.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "sleeper_kqueue.rs")]
+pub mod signals;
 mod sleeper;
 
 use std::env;
 use std::path::PathBuf;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
+pub use clock::{clock, moment, now};
 pub use files::{home, replace_file, xdg_dir};
+pub use poller::Poller;
 pub use sleeper::Sleeper;
-
-use crate::state::Millis;
-
-pub fn now() -> Millis {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_millis() as Millis)
-}
 
 /// The `claude-status` program: this one, or the one that belongs to this `claude-sessions`.
 pub fn status_binary() -> Result<PathBuf> {

@@ -63,7 +63,7 @@ fn a_reused_pid_inherits_nothing() {
     support::wait_for("no watcher", || run(&claude.pane, "explain"), |text| text.contains("not running"));
     let path = folder(&server).join(format!("{}-0", server.pid()));
     let mut record: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
-    record["owner"]["process"]["started"] = 1.into();
+    record["owner"]["process"]["birth"]["ticks"] = 1.into();
     fs::write(&path, record.to_string()).unwrap();
     claude.status("busy");
     let earlier = SystemTime::now() - Duration::from_secs(3_600);

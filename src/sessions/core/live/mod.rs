@@ -71,7 +71,7 @@ impl Live {
     }
 
     pub fn process(&self) -> Process {
-        Process { pid: self.pid, started: self.started }
+        Process { pid: self.pid, started: self.started, birth: None }
     }
 
     pub fn short_id(&self) -> &str {

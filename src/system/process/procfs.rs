@@ -1,0 +1,66 @@
+//! Processes, as Linux's /proc tells of them. sysinfo would raise the limit on open files for all that we start.
+
+use std::fs;
+use std::path::PathBuf;
+
+use once_cell::sync::Lazy;
+
+use super::info::{Birth, Process, ProcessInfo};
+use crate::system::clock::clock;
+
+const MILLIS_A_TICK: u64 = 10;
+
+static BOOT: Lazy<u32> = Lazy::new(|| {
+    let id = fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default();
+    u32::from_str_radix(id.get(..8).unwrap_or_default(), 16).unwrap_or(0)
+});
+
+pub fn info(pid: u32) -> Option<ProcessInfo> {
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    let (name, fields) = stat.split_once('(')?.1.rsplit_once(") ")?;
+    let fields: Vec<&str> = fields.split(' ').collect();
+    let state = *fields.first()?;
+    if matches!(state, "Z" | "X") {
+        return None;
+    }
+    let ticks: u64 = fields.get(19)?.parse().ok()?;
+    let started = (clock().booted + ticks * MILLIS_A_TICK) / 1000;
+    Some(ProcessInfo {
+        process: Process { pid, started, birth: Some(Birth { boot: *BOOT, ticks }) },
+        name: name.into(),
+        parent: fields.get(1)?.parse().ok(),
+        is_suspended: state == "T",
+    })
+}
+
+/// The variables that a process was started with, each as `NAME=value`.
+pub fn environment(pid: u32) -> Vec<String> {
+    words(pid, "environ")
+}
+
+/// A process's command line, with the program first.
+pub fn arguments(pid: u32) -> Vec<String> {
+    words(pid, "cmdline")
+}
+
+pub fn working_directory(pid: u32) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/cwd")).ok()
+}
+
+/// The ids of all the processes that can be seen from here.
+pub fn all_pids() -> Vec<u32> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+}
+
+/// Process ids mean the same only to processes for which this is the same. A sandbox can have its own.
+pub fn pid_namespace() -> u64 {
+    let link = fs::read_link("/proc/self/ns/pid").unwrap_or_default();
+    link.to_string_lossy().trim_matches(|character: char| !character.is_ascii_digit()).parse().unwrap_or(0)
+}
+
+fn words(pid: u32, file: &str) -> Vec<String> {
+    let bytes = fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).split_terminator('\0').map(String::from).collect()
+}
