@@ -1,14 +1,16 @@
-//! `claude-sessions`: a folder a feature, each with its own subcommands.
+//! `claude-sessions`: its command line. The commands are in `cmd`, and what they share is in `core` and `ui`.
 
 mod cmd;
 mod core;
 mod ui;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
-use self::cmd::{activity, drive, layout, manage, monitor, picker, ralph};
 pub use self::core::config;
+use self::core::{popup, restore, servers};
 use crate::manual;
 
 /// Start, find, drive and watch Claude Code sessions in tmux
@@ -17,8 +19,8 @@ use crate::manual;
 #[derive(Parser)]
 #[command(name = "claude-sessions", version)]
 struct Cli {
-    /// Use the server of claude-sessions, even inside tmux
-    #[arg(long)]
+    /// Use only the server of claude-sessions, even inside tmux
+    #[arg(long, global = true)]
     isolated: bool,
     #[command(subcommand)]
     command: Option<Command>,
@@ -26,36 +28,76 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Start a session, or resume a conversation
+    New(cmd::new::Arguments),
+    /// List the sessions
+    #[command(alias = "list")]
+    Ls(cmd::ls::Arguments),
+    /// Go to a session
+    Attach(cmd::attach::Arguments),
+    /// End sessions, and keep their conversations
+    Kill(cmd::kill::Arguments),
+    /// Bring back the sessions that were open before a reboot
+    Restore(cmd::restore::Arguments),
+    /// Show Claude Code's /usage panel
+    Usage,
+    /// Turn Remote Control on or off for a project
+    Rc(cmd::remote::Arguments),
+    /// List, start or end the spares that make `new` instant
+    Pool {
+        #[command(subcommand)]
+        action: Option<cmd::pool::Action>,
+    },
+    /// Be Claude Code's status line: context, cost and limits
+    Statusline,
+    /// Run one of these commands in a tmux popup
+    Popup(cmd::popup::Arguments),
+    #[command(hide = true)]
+    NewBeside { pane: String },
+    #[command(hide = true)]
+    Host { spec: PathBuf },
+    #[command(hide = true)]
+    Track,
     #[command(flatten)]
-    Manage(manage::Command),
+    Picker(cmd::picker::Command),
     #[command(flatten)]
-    Picker(picker::Command),
+    Drive(cmd::drive::Command),
     #[command(flatten)]
-    Drive(drive::Command),
+    Monitor(cmd::monitor::Command),
     #[command(flatten)]
-    Monitor(monitor::Command),
+    Activity(cmd::activity::Command),
     #[command(flatten)]
-    Activity(activity::Command),
+    Layout(cmd::layout::Command),
     #[command(flatten)]
-    Layout(layout::Command),
-    #[command(flatten)]
-    Ralph(ralph::Command),
+    Ralph(cmd::ralph::Command),
     #[command(flatten)]
     Manual(manual::Command),
 }
 
 pub fn run() -> Result<u8> {
     let Cli { isolated, command } = Cli::parse();
-    manage::hold_on_error(match command {
-        None => manage::start_or_attach(isolated),
-        Some(command) => dispatch(command, isolated),
-    })
+    if isolated {
+        servers::isolate();
+    }
+    popup::hold_on_error(command.map_or_else(cmd::new::start_or_attach, dispatch))
 }
 
-fn dispatch(command: Command, isolated: bool) -> Result<u8> {
+fn dispatch(command: Command) -> Result<u8> {
     match command {
-        Command::Manage(manage::Command::Ls(list)) if list.watch => picker::run_default(),
-        Command::Manage(command) => command.run(isolated),
+        Command::New(arguments) => cmd::new::run(arguments),
+        Command::Ls(arguments) if arguments.watch => cmd::picker::run_default(),
+        Command::Ls(arguments) => cmd::ls::run(arguments),
+        Command::Attach(arguments) => cmd::attach::run(arguments),
+        Command::Kill(arguments) => cmd::kill::run(arguments),
+        Command::Restore(arguments) => cmd::restore::run(arguments),
+        Command::Usage => cmd::usage::run(),
+        Command::Rc(arguments) => cmd::remote::run(arguments),
+        Command::Pool { action } => cmd::pool::run(action),
+        Command::Statusline => cmd::statusline::run(),
+        Command::Popup(arguments) => cmd::popup::run(arguments),
+        Command::NewBeside { pane } => cmd::new::beside(&pane),
+        Command::Host { spec } => cmd::host::run(&spec),
+        Command::Track => restore::tracker::run(),
         Command::Picker(command) => command.run(),
         Command::Drive(command) => command.run(),
         Command::Monitor(command) => command.run(),

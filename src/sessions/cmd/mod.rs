@@ -1,13 +1,19 @@
-//! The commands of `claude-sessions`.
+//! The commands of `claude-sessions`. None imports another: what they share is in `core` and `ui`.
 
 pub mod activity;
+pub mod attach;
 pub mod drive;
+pub mod host;
+pub mod kill;
 pub mod layout;
-pub mod manage;
+pub mod ls;
 pub mod monitor;
+pub mod new;
 pub mod picker;
 pub mod pool;
+pub mod popup;
 pub mod ralph;
 pub mod remote;
 pub mod restore;
 pub mod statusline;
+pub mod usage;

@@ -1,43 +1,15 @@
-//! The warm pool: Claudes that were started ahead of time, in a tmux session of their own.
-//!
-//! A running Claude cannot change its folder, arguments or environment, so a spare serves only a `new` that would
-//! start the very same thing.
+//! `pool`: listing, starting and ending spares.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use serde::Deserialize;
 
-use crate::agent::claude;
-use crate::badge::Pane;
-use crate::sessions::core::config;
-use crate::sessions::core::launch::{Launch, Options, Site, Ticket, ready};
-use crate::sessions::core::live::{SPARES, servers};
-use crate::state::Millis;
-use crate::tmux::workspace::windows::{self, Destination, Mark};
-use crate::tmux::{PaneId, Server};
-use crate::{system, text};
-
-/// An older spare has a stale idea of the project, and holds its memory for nothing.
-const LIFE: Millis = 30 * 60 * 1000;
-/// A Claude that starts keeps a core busy, and the session that the user waits for comes first.
-const HEAD_START: Duration = Duration::from_secs(1);
-const LARGEST_SIZE: usize = 16;
-
-/// What Claude Code reads once, as it starts: in the project, and in its config folder.
-const READ_AT_START: [&str; 8] = [
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    "AGENTS.md",
-    ".mcp.json",
-    ".git/HEAD",
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    "settings.json",
-];
+use crate::sessions::core::launch::{Launch, Options, PreparedServer};
+use crate::sessions::core::pool::{fill, size, spares};
+use crate::sessions::core::{config, servers};
+use crate::text;
+use crate::tmux::workspace::windows;
 
 #[derive(clap::Subcommand)]
 pub enum Action {
@@ -50,41 +22,13 @@ pub enum Action {
     Drain,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Settings {
-    size: Size,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(try_from = "usize")]
-struct Size(usize);
-
-impl TryFrom<usize> for Size {
-    type Error = String;
-
-    fn try_from(size: usize) -> Result<Self, String> {
-        (size <= LARGEST_SIZE)
-            .then_some(Size(size))
-            .ok_or(format!("the pool's size is at most {LARGEST_SIZE}"))
-    }
-}
-
-struct Spare {
-    id: PaneId,
-    folder: String,
-    fingerprint: u64,
-    born: Millis,
-    has_failed: bool,
-}
-
 pub fn run(action: Option<Action>) -> Result<u8> {
     match action {
         Some(Action::Fill { dir }) => {
             ensure!(size()? > 0, "the pool is off; set `size` under [pool] in {}", config::path().display());
             let launch = Launch::new(&dir, Options::configured()?)?;
-            let ticket = launch.ticket()?;
-            Site::with(&servers::for_new_sessions(), |site| fill(site, &launch, &ticket, size()?))?;
+            let spec = launch.spec()?;
+            PreparedServer::with(&servers::for_new_sessions(), |site| fill(site, &launch, &spec, size()?))?;
         }
         Some(Action::Drain) => {
             for server in servers::known() {
@@ -108,91 +52,4 @@ pub fn run(action: Option<Action>) -> Result<u8> {
         }
     }
     Ok(0)
-}
-
-pub fn size() -> Result<usize> {
-    Ok(config::section::<Settings>("pool")?.size.0)
-}
-
-/// A spare that is just what the ticket would start.
-pub fn take(site: &Site, launch: &Launch, ticket: &Ticket) -> Option<PaneId> {
-    if !is_poolable(launch) {
-        return None;
-    }
-    let wanted = fingerprint(ticket);
-    let is_fit =
-        |spare: &Spare| spare.fingerprint == wanted && spare.is_fresh() && spare.is_ready(&site.server);
-    spares(&site.server).into_iter().find(is_fit).map(|spare| spare.id)
-}
-
-/// Leaves one spare for the next `new` like this one.
-pub fn refill(site: &Site, launch: &Launch, ticket: &Ticket) -> Result<()> {
-    if is_poolable(launch) { fill(site, launch, ticket, 1) } else { Ok(()) }
-}
-
-/// Ends the spares that are too old, and says when the next will be.
-pub fn expire(server: &Server) -> Option<Millis> {
-    let (fresh, stale): (Vec<_>, Vec<_>) = spares(server).into_iter().partition(Spare::is_fresh);
-    stale.iter().for_each(|spare| windows::close(server, spare.id));
-    fresh.first().map(|spare| spare.born + LIFE)
-}
-
-fn fill(site: &Site, launch: &Launch, ticket: &Ticket, wanted: usize) -> Result<()> {
-    let (server, size, fingerprint) = (&site.server, size()?, fingerprint(ticket));
-    let (alike, others): (Vec<_>, Vec<_>) = spares(server)
-        .into_iter()
-        .partition(|spare| spare.fingerprint == fingerprint && spare.is_fresh() && spare.is_sound(server));
-    let kept = alike.len().max(wanted).min(size);
-    let (outdated, others): (Vec<_>, Vec<_>) =
-        others.into_iter().partition(|spare| spare.folder == ticket.folder);
-    let ticket = &Ticket { delay: HEAD_START, ..ticket.clone() };
-    for _ in alike.len()..kept {
-        let pane = site.open(&Destination::named(server, SPARES), launch.window_name(), ticket)?;
-        Mark::Spare.set(server, pane.id, &format!("{fingerprint} {}", system::now()))?;
-    }
-    let surplus = alike.iter().skip(kept).chain(&outdated).chain(others.iter().rev().skip(size - kept));
-    surplus.for_each(|spare| windows::close(server, spare.id));
-    Ok(())
-}
-
-fn is_poolable(launch: &Launch) -> bool {
-    launch.options.suit_a_spare() && launch.resume.is_none() && launch.arguments.is_empty()
-}
-
-fn fingerprint(ticket: &Ticket) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    ticket.hash(&mut hasher);
-    let folders = [Path::new(&ticket.folder), &claude::config_dir()];
-    let files = folders.iter().flat_map(|folder| READ_AT_START.map(|name| folder.join(name)));
-    for file in files.chain([ticket.program.clone()]) {
-        file.metadata().and_then(|file| file.modified()).ok().hash(&mut hasher);
-    }
-    hasher.finish()
-}
-
-/// Oldest first.
-fn spares(server: &Server) -> Vec<Spare> {
-    let spare = |pane: windows::Marked| {
-        let (fingerprint, born) = pane.spare.split_once(' ').filter(|_| pane.session == SPARES)?;
-        let (fingerprint, born) = (fingerprint.parse().ok()?, born.parse().ok()?);
-        Some(Spare { id: pane.id, folder: pane.folder, fingerprint, born, has_failed: pane.has_failed })
-    };
-    let mut spares: Vec<Spare> = windows::marked(server).into_iter().filter_map(spare).collect();
-    spares.sort_by_key(|spare| spare.born);
-    spares
-}
-
-impl Spare {
-    fn is_fresh(&self) -> bool {
-        !self.has_failed && system::now() < self.born + LIFE
-    }
-
-    fn is_ready(&self, server: &Server) -> bool {
-        Pane::find(server, &self.id.to_string()).is_ok_and(|pane| pane.record().is_some())
-    }
-
-    /// One that stalled on the trust dialog would ask again what the user has since answered.
-    fn is_sound(&self, server: &Server) -> bool {
-        self.is_ready(server) || server.text_of(self.id).is_ok_and(|screen| !ready::is_dialog(&screen))
-    }
 }

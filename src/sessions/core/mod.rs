@@ -1,8 +1,21 @@
-//! What the commands share.
+//! What the commands share. Nothing here imports a command.
 
 pub mod archive;
 pub mod config;
+pub mod end;
 pub mod folders;
 pub mod launch;
+pub mod layout;
+pub mod listing;
 pub mod live;
+pub mod pool;
+pub mod popup;
+pub mod remote;
+pub mod resolve;
+pub mod restore;
+pub mod servers;
+pub mod session;
+pub mod show;
+pub mod start;
 pub mod terminate;
+pub mod variables;

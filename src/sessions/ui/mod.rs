@@ -7,6 +7,7 @@ pub mod format;
 pub mod lines;
 pub mod output;
 pub mod page;
+pub mod session_table;
 pub mod table;
 mod terminal;
 pub mod theme;

@@ -14,8 +14,7 @@ pub fn likeliest(server: &Server, session: Option<&str>) -> Option<Client> {
 
 /// The id of the server's session that holds a terminal, as it holds that of a nested client.
 pub fn session_around(server: &Server, terminal: &str) -> Option<String> {
-    let panes = server.list(&["list-panes", "-a"], ["#{pane_tty}", "#{session_id}"]).ok()?;
-    panes.into_iter().find(|[tty, _]| tty == terminal).map(|[_, session]| session)
+    server.panes().ok()?.into_iter().find(|pane| pane.tty == terminal).map(|pane| pane.session_id)
 }
 
 /// Makes the pane its session's current one, and takes the client there.

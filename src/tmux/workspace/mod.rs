@@ -2,9 +2,10 @@
 
 pub mod clients;
 pub mod isolated;
-mod place;
+mod panes;
 pub mod popup;
+mod screen;
 pub mod split;
 pub mod windows;
 
-pub use place::{Place, Seat};
+pub use panes::{Mark, PaneInfo, Place};

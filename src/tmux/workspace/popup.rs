@@ -11,7 +11,7 @@ pub fn open(server: &Server, over: PaneId, name: &str, command: &[String]) -> Re
     let target = over.to_string();
     let session = server.expand(&target, "#{session_id}")?;
     let client = clients::likeliest(server, Some(&session)).context("no tmux client is attached")?;
-    let folder = literal(&server.folder_of(over)?.to_string_lossy());
+    let folder = literal(&server.pane(over)?.folder.to_string_lossy());
     let version = server.version()?;
     if version < (3, 2) {
         let session = format!("{session}:");

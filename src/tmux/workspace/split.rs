@@ -3,13 +3,10 @@
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
+use super::Mark;
 use super::windows::close;
-use crate::tmux::format::{literal, var};
+use crate::tmux::format::literal;
 use crate::tmux::{PaneId, Script, Server};
-
-const NAME: &str = "@claude_layout_name";
-const MAIN: &str = "@claude_layout_main";
-const VIEW: &str = "@claude_layout_view";
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -33,30 +30,8 @@ pub struct Split<'a> {
     pub command: &'a [String],
 }
 
-/// A pane that exists.
-pub struct Member {
-    pub id: PaneId,
-    /// Empty unless [`name`] gave it one.
-    pub name: String,
-    /// The pane around which it was made.
-    pub main: Option<PaneId>,
-    is_view: bool,
-    /// Empty if tmux cannot tell.
-    pub folder: String,
-}
-
 /// The sizes and places of a window's panes.
 pub struct Geometry(String);
-
-/// The panes of the window that holds `pane`.
-pub fn members(server: &Server, pane: PaneId) -> Result<Vec<Member>> {
-    let fields = ["#{pane_id}", &var(NAME), &var(MAIN), &var(VIEW), "#{pane_current_path}"];
-    let rows = server.list(&["list-panes", "-t", &pane.to_string()], fields)?;
-    let member = |[id, name, main, view, folder]: [String; 5]| {
-        Some(Member { id: id.parse().ok()?, name, main: main.parse().ok(), is_view: view == "1", folder })
-    };
-    Ok(rows.into_iter().filter_map(member).collect())
-}
 
 /// Leaves the focus where it is.
 pub fn open(server: &Server, split: &Split) -> Result<PaneId> {
@@ -80,16 +55,20 @@ pub fn open(server: &Server, split: &Split) -> Result<PaneId> {
 
 /// A view holds nothing of the user's, so [`close_views`] may close it.
 pub fn name(server: &Server, pane: PaneId, name: &str, main: PaneId, is_view: bool) -> Result<()> {
-    let pane = pane.to_string();
-    let set = |option, value| ["set", "-p", "-t", &pane, option, value];
-    let (main, view) = (main.to_string(), if is_view { "1" } else { "" });
-    server.run(&Script::of(set(NAME, name)).and(set(MAIN, &main)).and(set(VIEW, view))).map(drop)
+    let script = Mark::LayoutName
+        .script(pane, name)
+        .then(Mark::LayoutMain.script(pane, &main.to_string()))
+        .then(Mark::LayoutView.script(pane, if is_view { "1" } else { "" }));
+    server.run(&script).map(drop)
 }
 
 /// Closes the views that were made around `main`.
 pub fn close_views(server: &Server, main: PaneId) {
-    let members = members(server, main).unwrap_or_default();
-    members.iter().filter(|it| it.is_view && it.main == Some(main)).for_each(|it| close(server, it.id));
+    for pane in server.window_panes(main).unwrap_or_default() {
+        if pane.mark(Mark::LayoutView).is_some() && pane.layout_main() == Some(main) {
+            close(server, pane.id);
+        }
+    }
 }
 
 pub fn geometry(server: &Server, pane: PaneId) -> Result<Geometry> {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::Mark;
 use crate::tmux::format::{drawn, literal, var};
 use crate::tmux::{PaneId, Script, Server};
 
@@ -15,55 +16,6 @@ const PROJECT: &str = "@claude_project";
 pub enum Destination {
     Existing(String),
     New { name: String, project: Option<String> },
-}
-
-/// A pane option by which we know our own panes again.
-#[derive(Clone, Copy)]
-pub enum Mark {
-    /// The folder that it was started for.
-    Folder,
-    /// Claude has failed with this exit code, and its last words are on screen.
-    Failed,
-    /// What a spare was started with, and when.
-    Spare,
-}
-
-pub struct Marked {
-    pub id: PaneId,
-    pub session: String,
-    pub folder: String,
-    pub has_failed: bool,
-    pub spare: String,
-}
-
-impl Mark {
-    fn option(self) -> &'static str {
-        match self {
-            Self::Folder => "@claude_folder",
-            Self::Failed => "@claude_failed",
-            Self::Spare => "@claude_spare",
-        }
-    }
-
-    pub fn set(self, server: &Server, pane: PaneId, value: &str) -> Result<()> {
-        server.run(&Script::of(["set", "-pt", &pane.to_string(), self.option(), value])).map(drop)
-    }
-}
-
-/// Every pane whose program still runs.
-pub fn marked(server: &Server) -> Vec<Marked> {
-    let [folder, failed, spare] = [Mark::Folder, Mark::Failed, Mark::Spare].map(|mark| var(mark.option()));
-    let fields = ["#{pane_dead}", "#{pane_id}", "#{session_name}", &folder, &failed, &spare];
-    let pane = |[dead, id, session, folder, failed, spare]: [String; 6]| {
-        (dead != "1").then_some(Marked {
-            id: id.parse().ok()?,
-            session,
-            folder,
-            has_failed: !failed.is_empty(),
-            spare,
-        })
-    };
-    server.list(&["list-panes", "-a"], fields).unwrap_or_default().into_iter().filter_map(pane).collect()
 }
 
 impl Destination {

@@ -188,7 +188,7 @@ fn wait_for_box(
 /// The screen, if Claude was running when it was taken. Its box can stay there above a shell's prompt.
 fn look(target: &Target) -> Result<Screen> {
     let screen = input::screen(&target.pane.server, target.pane.id);
-    match crate::system::process::lineage(target.live.pid).next() {
+    match crate::system::process::lineage(target.pid).next() {
         None => bail!(Outcome::Gone),
         Some(claude) if claude.is_suspended => bail!("Claude is suspended; run `fg` in its pane"),
         Some(_) => screen,

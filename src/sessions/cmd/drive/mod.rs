@@ -21,7 +21,7 @@ use prompt::Prompt;
 use target::Target;
 
 use crate::exit;
-use crate::sessions::core::live;
+use crate::sessions::core::resolve;
 use crate::tmux::input;
 
 const EXIT_CODES: &str = "\
@@ -153,7 +153,7 @@ fn act(session: &Name, action: impl FnOnce(&mut Target) -> Result<()>) -> Result
 }
 
 fn capture(session: &Name, lines: Option<u32>) -> Result<u8> {
-    let pane = target::pane_of(&live::resolve(&session.name)?)?;
+    let pane = target::pane_of(&resolve::live(&session.name)?)?;
     let text = input::text(&pane.server, pane.id, lines.unwrap_or(0))?;
     let all: Vec<&str> = text.trim_end().lines().map(str::trim_end).collect();
     let first = lines.map_or(0, |count| all.len().saturating_sub(count as usize));

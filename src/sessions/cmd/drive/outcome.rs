@@ -74,7 +74,7 @@ impl Report {
 
     /// What happened, and what to do about it.
     pub fn message(&self) -> String {
-        let (outcome, name) = (&self.outcome, crate::sessions::core::live::short_id(&self.session_id));
+        let (outcome, name) = (&self.outcome, crate::sessions::core::session::short_id(&self.session_id));
         let attach = format!("Answer with `claude-sessions attach {name}`.");
         match outcome {
             Outcome::NeedsYou { .. } if self.sent => format!("{outcome}\n{attach}"),

@@ -13,8 +13,9 @@ use super::prompt::{self, Prompt};
 use super::target::Target;
 use super::{deliver, wait};
 use crate::agent::claude::history::{self, stable_hash};
-use crate::sessions::cmd::manage;
-use crate::sessions::core::live::{self, Live};
+use crate::sessions::core::end::end;
+use crate::sessions::core::live;
+use crate::sessions::core::session::{Session, short_id};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -49,7 +50,7 @@ pub fn run(Arguments { conversation, action }: Arguments) -> Result<u8> {
         }
         (Action::Abort, Some(_)) => deliver::interrupt(&mut Target::find(&id, None)?)?,
         (Action::Close, Some(live)) if Target::find(&id, None)?.record()?.session.is_at_rest() => {
-            manage::end(&live)?;
+            end(&live)?;
         }
         _ => {}
     }
@@ -64,13 +65,13 @@ fn session_id(conversation: &str) -> String {
 }
 
 /// Another model takes a restart, because `/model` would change the user's default.
-fn provide(id: &str, model: &str, running: Option<Live>) -> Result<()> {
-    let name = format!("pi-{model}-{}", live::short_id(id));
+fn provide(id: &str, model: &str, running: Option<Session>) -> Result<()> {
+    let name = format!("pi-{model}-{}", short_id(id));
     match running {
-        Some(live) if live.name == name => return Ok(()),
+        Some(live) if live.label() == name => return Ok(()),
         Some(live) => {
             wait::for_rest(&mut Target::find(id, None)?)?;
-            manage::end(&live)?;
+            end(&live)?;
         }
         None => {}
     }

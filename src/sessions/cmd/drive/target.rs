@@ -11,7 +11,8 @@ use nix::libc;
 
 use super::outcome::Outcome;
 use crate::badge::{self, Pane, Record, watcher};
-use crate::sessions::core::live::{self, Kind, Live};
+use crate::sessions::core::resolve;
+use crate::sessions::core::session::{Kind, Session};
 use crate::state::{Activity, Millis};
 use crate::system::{self, Sleeper};
 
@@ -19,7 +20,8 @@ use crate::system::{self, Sleeper};
 pub const GLANCE: Millis = 10;
 
 pub struct Target {
-    pub live: Live,
+    pub live: Session,
+    pub pid: u32,
     pub pane: Pane,
     /// Whether we have submitted text.
     pub has_sent: bool,
@@ -34,17 +36,18 @@ pub struct Keyboard {
     _lock: File,
 }
 
-pub fn pane_of(live: &Live) -> Result<Pane> {
+pub fn pane_of(live: &Session) -> Result<Pane> {
     let pane = live.pane.clone().filter(|_| live.kind == Kind::Interactive);
-    pane.with_context(|| format!("{:?} is not an interactive session in a tmux pane", live.name))
+    pane.with_context(|| format!("{:?} is not an interactive session in a tmux pane", live.label()))
 }
 
 impl Target {
     pub fn find(name: &str, timeout: Option<Duration>) -> Result<Self> {
-        let (live, now) = (live::resolve(name)?, system::now());
+        let (live, now) = (resolve::live(name)?, system::now());
         let pane = pane_of(&live)?;
+        let pid = live.live_process()?.pid;
         ensure!(
-            pane.record().is_some_and(|record| record.owner.process.pid == live.pid),
+            pane.record().is_some_and(|record| record.owner.process.pid == pid),
             "{name:?} runs without the claude-status plugin; start sessions with `claude-sessions new`"
         );
         if !pane.is_watched() {
@@ -52,11 +55,12 @@ impl Target {
         }
         Ok(Self {
             record_path: pane.record_path()?,
-            sleeper: Sleeper::new(&[live.pid]),
+            sleeper: Sleeper::new(&[pid]),
             has_sent: false,
             is_blind: false,
             deadline: timeout.and_then(|timeout| now.checked_add(timeout.as_millis().try_into().ok()?)),
             live,
+            pid,
             pane,
         })
     }
@@ -64,8 +68,8 @@ impl Target {
     /// A session that waited for its own turn to end would wait for ever.
     pub fn refuse_own_session(&self) -> Result<()> {
         let mut ancestors = system::process::lineage(std::process::id());
-        let is_own = self.live.is_here() && ancestors.any(|it| it.process.pid == self.live.pid);
-        ensure!(!is_own, "{:?} is the session that runs this command; name another", self.live.name);
+        let is_own = self.live.is_here() && ancestors.any(|it| it.process.pid == self.pid);
+        ensure!(!is_own, "{:?} is the session that runs this command; name another", self.live.label());
         Ok(())
     }
 
@@ -73,7 +77,7 @@ impl Target {
     pub fn record(&mut self) -> Result<Record> {
         self.is_blind |= !self.sleeper.watch(&self.record_path);
         let is_ours = |record: &Record| {
-            record.owner.process.pid == self.live.pid && record.session.activity() != Some(Activity::Parked)
+            record.owner.process.pid == self.pid && record.session.activity() != Some(Activity::Parked)
         };
         Ok(self.pane.record().filter(is_ours).ok_or(Outcome::Gone)?)
     }

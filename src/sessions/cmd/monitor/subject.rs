@@ -9,7 +9,8 @@ use anyhow::{Context, Result};
 use super::Page;
 use crate::agent::claude::history::{self, Summary};
 use crate::badge::Pane;
-use crate::sessions::core::live::{self, Live, servers};
+use crate::sessions::core::session::Session;
+use crate::sessions::core::{live, resolve};
 use crate::text::short_path;
 
 /// A project's monitor moves to another old conversation only when its own has been quiet this long.
@@ -77,9 +78,7 @@ impl Target {
             (Some(name), ..) if !name.starts_with('%') => {
                 named(name).map(|(rule, subject)| (rule, Some(subject)))?
             }
-            (Some(pane), ..) | (_, _, Some(pane)) => {
-                (Rule::Pane(Pane::find(&servers::for_new_sessions(), pane)?), None)
-            }
+            (Some(pane), ..) | (_, _, Some(pane)) => (Rule::Pane(resolve::pane(pane)?), None),
             (None, None, None) => match Pane::current() {
                 Some(pane) => (Rule::Window(pane, std::env::current_dir().ok()), None),
                 None => (project(".".as_ref())?, None),
@@ -94,10 +93,10 @@ impl Target {
 }
 
 fn named(name: &str) -> Result<(Rule, Subject)> {
-    match (live::resolve(name), history::find(name)) {
+    match (resolve::live(name), history::find(name)) {
         // A prefix that closed conversations share is ambiguous, even if only one of them is live.
         (Ok(live), Err(ambiguous)) if live.id.starts_with(name) => Err(ambiguous),
-        (Ok(live), _) => Ok((Rule::Process(live.pid), Subject::live(live))),
+        (Ok(live), _) => Ok((Rule::Process(live.live_process()?.pid), Subject::live(live))),
         (Err(not_live), closed) => {
             let unknown = || not_live.context(format!("found no file, folder or conversation id {name:?}"));
             Ok((Rule::File, Subject::closed(&Summary::read(&closed?.ok_or_else(unknown)?)?)))
@@ -115,11 +114,11 @@ impl Subject {
         }
     }
 
-    fn live(Live { id, transcript, cwd, pid, .. }: Live) -> Subject {
+    fn live(Session { id, transcript, cwd, process, .. }: Session) -> Subject {
         // A conversation that was resumed from another folder stays where it was.
         let transcript =
             if transcript.exists() { transcript } else { history::locate(&id).unwrap_or(transcript) };
-        Subject { id, transcript, cwd: Some(cwd), pid: Some(pid) }
+        Subject { id, transcript, cwd: Some(cwd), pid: process.map(|process| process.pid) }
     }
 }
 
@@ -137,7 +136,7 @@ impl Follower {
     pub fn refresh(&mut self) -> bool {
         let live = match &mut self.rule {
             Rule::File | Rule::Project(_) => None,
-            Rule::Process(pid) => live::list().into_iter().find(|live| live.pid == *pid),
+            Rule::Process(pid) => live::list().into_iter().find(|live| live.pid() == Some(*pid)),
             Rule::Pane(pane) => live::in_pane(pane),
             Rule::Window(pane, fallback) => {
                 in_window(pane, self.subject.as_ref()).inspect(|_| *fallback = None)
@@ -205,11 +204,11 @@ impl Follower {
 }
 
 /// The Claude that is being followed already, or else the one in the pane that was used last.
-fn in_window(own: &Pane, current: Option<&Subject>) -> Option<Live> {
+fn in_window(own: &Pane, current: Option<&Subject>) -> Option<Session> {
     let panes = own.server.panes_around(own.id).ok()?;
-    let rank = |live: Live| {
+    let rank = |live: Session| {
         let pane = live.pane.as_ref().filter(|pane| pane.server_pid == own.server_pid)?;
-        let is_followed = current.is_some_and(|current| current.pid == Some(live.pid));
+        let is_followed = current.is_some_and(|current| current.pid == live.pid());
         Some(((!is_followed, panes.iter().position(|id| *id == pane.id)?), live))
     };
     live::list().into_iter().filter_map(rank).min_by_key(|(rank, _)| *rank).map(|(_, live)| live)

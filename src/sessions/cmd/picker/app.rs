@@ -13,9 +13,10 @@ use super::model::{Destination, Effect, Model, News, Notice};
 use super::preview::Source;
 use super::{view, worker};
 use crate::agent::claude::history;
-use crate::sessions::cmd::manage;
 use crate::sessions::core::archive;
 use crate::sessions::core::live;
+use crate::sessions::core::session::Session;
+use crate::sessions::core::{end, show, start};
 use crate::sessions::ui::{Event, Screen};
 use crate::system;
 
@@ -39,9 +40,9 @@ pub fn run(mut model: Model) -> Result<u8> {
 fn go(destination: Destination) -> Result<u8> {
     match destination {
         Destination::Back => Ok(0),
-        Destination::Live(live) => manage::show(&live),
-        Destination::New(folder) => manage::open(&folder, None),
-        Destination::Closed { id, cwd } => manage::open(&cwd, Some(&id)),
+        Destination::Live(live) => show::show(&live),
+        Destination::New(folder) => start::open(&folder, None),
+        Destination::Closed { id, cwd } => start::open(&cwd, Some(&id)),
     }
 }
 
@@ -151,11 +152,11 @@ impl<'a> App<'a> {
     }
 
     /// On a thread, because Claude takes a moment to end. The picker does not exit before it.
-    fn kill<'s>(&self, live: live::Live, errands: &'s Scope<'s, '_>) {
+    fn kill<'s>(&self, live: Session, errands: &'s Scope<'s, '_>) {
         let (news, sessions) = (self.screen.sender(), self.sessions.clone());
         errands.spawn(move || {
             let ended = News::Notice(Notice::Remark("Ended. Its conversation is kept".into()));
-            news.send(manage::end(&live).map_or_else(|error| failure(&error), |()| ended));
+            news.send(end::end(&live).map_or_else(|error| failure(&error), |()| ended));
             let _ = sessions.send(());
         });
     }

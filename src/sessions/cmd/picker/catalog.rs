@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::project::Project;
 use super::row::Row;
 use crate::agent::claude::history::{self, Summary};
-use crate::sessions::core::live::Live;
+use crate::sessions::core::session::Session;
 
 pub struct Count {
     pub transcript: PathBuf,
@@ -56,18 +56,19 @@ impl Catalog {
         }
     }
 
-    pub fn set_live(&mut self, mut sessions: Vec<Live>) {
+    pub fn set_live(&mut self, mut sessions: Vec<Session>) {
         let mut before = std::mem::take(&mut self.by_pid);
         let vacated: Vec<usize> = before.values().copied().collect();
         vacated.iter().for_each(|&index| self.rows[index].live = None);
         before.retain(|pid, index| {
-            sessions.iter().any(|live| live.pid == *pid && live.id == self.rows[*index].id)
+            sessions.iter().any(|live| live.pid() == Some(*pid) && live.id == self.rows[*index].id)
         });
         // Those that stay take their rows first.
-        sessions.sort_by_key(|live| !before.contains_key(&live.pid));
+        sessions.sort_by_key(|live| !live.pid().is_some_and(|pid| before.contains_key(&pid)));
         for live in sessions {
-            let index = before.get(&live.pid).copied().unwrap_or_else(|| self.vacant_row(&live.id));
-            self.by_pid.insert(live.pid, index);
+            let Some(pid) = live.pid() else { continue };
+            let index = before.get(&pid).copied().unwrap_or_else(|| self.vacant_row(&live.id));
+            self.by_pid.insert(pid, index);
             self.rows[index].live = Some(live);
             self.rows[index].describe(&self.project);
         }

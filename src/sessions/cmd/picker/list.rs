@@ -10,7 +10,7 @@ use super::project::Project;
 use super::row::{Order, Row, Sort, State};
 use super::search::Search;
 use crate::agent::claude::history::Summary;
-use crate::sessions::core::live::Live;
+use crate::sessions::core::session::Session;
 
 /// More than any screen has rows. The rest are asked for as these come in.
 const MOST_COUNTS: usize = 500;
@@ -155,8 +155,8 @@ impl List {
         self.arrange();
     }
 
-    pub fn set_live(&mut self, sessions: Vec<Live>) {
-        let pid = self.held.and_then(|index| self.catalog.rows[index].live.as_ref()).map(|live| live.pid);
+    pub fn set_live(&mut self, sessions: Vec<Session>) {
+        let pid = self.held.and_then(|index| self.catalog.rows[index].live.as_ref()).and_then(Session::pid);
         self.catalog.set_live(sessions);
         // `/clear` moves a process to a new conversation, and the cursor goes along.
         self.held = pid.and_then(|pid| self.catalog.row_of(pid)).or(self.held);

@@ -12,14 +12,14 @@ use super::library::Changes;
 use super::list::{Filter, List};
 use super::preview::{Content, Source};
 use super::row::{Order, Row};
-use crate::sessions::core::live::Live;
+use crate::sessions::core::session::Session;
 use crate::text::{fit, one_line};
 
 const LONGEST_QUERY: usize = 200;
 
 pub enum News {
     Stored(Changes),
-    Live(Vec<Live>),
+    Live(Vec<Session>),
     Archived(BTreeSet<String>),
     Counts(Vec<Count>),
     Preview(Source, Content),
@@ -29,14 +29,14 @@ pub enum News {
 #[derive(Debug)]
 pub enum Effect {
     Leave(Destination),
-    Kill(Box<Live>),
+    Kill(Box<Session>),
     Archive { id: String, is_archived: bool },
 }
 
 #[derive(Debug)]
 pub enum Destination {
     Back,
-    Live(Box<Live>),
+    Live(Box<Session>),
     Closed { id: String, cwd: PathBuf },
     New(PathBuf),
 }
@@ -47,7 +47,7 @@ pub enum Mode {
     Browsing,
     Help,
     /// It holds the session, so that no change to the list can turn the answer on another.
-    ConfirmingKill(Box<Live>),
+    ConfirmingKill(Box<Session>),
 }
 
 #[derive(Debug, PartialEq)]

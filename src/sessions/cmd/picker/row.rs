@@ -8,33 +8,15 @@ use serde::Deserialize;
 
 use super::project::Project;
 use crate::agent::claude::history::Summary;
-use crate::sessions::core::live::Live;
-use crate::state::Badge;
+use crate::sessions::core::session::Session;
+pub use crate::sessions::core::session::State;
 use crate::text::one_line;
-
-/// The most urgent first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum State {
-    Badge(Badge),
-    Idle,
-    Closed,
-}
-
-impl State {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Badge(badge) => badge.name(),
-            Self::Idle => "idle",
-            Self::Closed => "closed",
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct Row {
     pub id: String,
     pub stored: Option<Summary>,
-    pub live: Option<Live>,
+    pub live: Option<Session>,
     /// How many messages there were, and at what size of the transcript.
     pub counted: Option<(usize, u64)>,
     /// Another row stands for its conversation, so it shows only while it has a process of its own.
@@ -72,7 +54,7 @@ impl Row {
     }
 
     pub fn state(&self) -> State {
-        self.live.as_ref().map_or(State::Closed, |live| live.badge.map_or(State::Idle, State::Badge))
+        self.live.as_ref().map_or(State::Closed, |live| live.state)
     }
 
     pub fn cwd(&self) -> Option<&Path> {

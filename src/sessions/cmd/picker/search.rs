@@ -32,7 +32,7 @@ impl Search {
     pub fn score(&mut self, row: &Row) -> Option<u32> {
         let is_named = |name: &str| !self.is_empty() && name == self.text;
         if self.text.len() >= SHORTEST_ID && row.id.starts_with(&self.text)
-            || row.live.as_ref().is_some_and(|live| is_named(&live.name))
+            || row.live.as_ref().is_some_and(|live| is_named(live.label()))
         {
             return Some(u32::MAX);
         }

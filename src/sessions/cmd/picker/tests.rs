@@ -14,8 +14,9 @@ use super::model::{Destination, Effect, News};
 use super::preview::{Content, Source};
 use super::*;
 use crate::agent::claude::history::{Event, EventKind, Summary};
-use crate::sessions::core::live::{Kind, Live};
+use crate::sessions::core::session::{self, Session};
 use crate::state::Badge;
+use crate::system::process::Process;
 
 const PIECES: [&str; 12] = [
     "fix",
@@ -50,21 +51,16 @@ fn stored(changed: Vec<Summary>, is_last: bool) -> News {
     News::Stored(Changes { changed, removed: Vec::new(), is_last })
 }
 
-fn live(id: u32, pid: u32, badge: Option<Badge>) -> Live {
-    Live {
+fn live(id: u32, pid: u32, badge: Option<Badge>) -> Session {
+    Session {
         id: id.to_string(),
-        name: "name".into(),
+        name: Some("name".into()),
         title: "name".into(),
         cwd: "/p".into(),
-        pid,
-        started: 0,
-        badge,
-        since: 0,
+        process: Some(Process { pid, started: 0, birth: None }),
+        state: session::State::live(badge),
         transcript: path(id),
-        pane: None,
-        place: None,
-        kind: Kind::Interactive,
-        is_remote: false,
+        ..Session::default()
     }
 }
 
@@ -170,7 +166,9 @@ fn a_kill_hits_the_session_that_was_asked_about() {
     model.learn(News::Live(vec![live(1, 10, Some(Badge::Done)), live(2, 20, None)]));
     model.press(control('x'));
     model.learn(News::Live(vec![live(2, 20, None)]));
-    assert!(matches!(model.press(KeyCode::Char('y').into()), Some(Effect::Kill(live)) if live.pid == 10));
+    assert!(
+        matches!(model.press(KeyCode::Char('y').into()), Some(Effect::Kill(live)) if live.pid() == Some(10))
+    );
 }
 
 #[test]
@@ -191,7 +189,7 @@ fn two_processes_on_one_conversation_have_a_row_each_while_they_run() {
     assert_eq!(ids(&model), ["1", "1"]);
     model.learn(News::Live(vec![live(1, 20, None)]));
     assert_eq!(ids(&model), ["1"]);
-    assert_eq!(model.list.selected().unwrap().live.as_ref().unwrap().pid, 20);
+    assert_eq!(model.list.selected().unwrap().live.as_ref().unwrap().pid(), Some(20));
     model.learn(News::Live(Vec::new()));
     assert_eq!(ids(&model), ["1"]);
 }

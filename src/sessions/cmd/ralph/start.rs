@@ -11,8 +11,8 @@ use super::run::{Loop, say};
 use super::state::{Project, State, Status};
 use super::verdict::ALL_TICKED;
 use super::{DEFAULT_FILE, end_orphan};
+use crate::agent::claude::program;
 use crate::sessions::core::config;
-use crate::sessions::core::launch;
 use crate::system::process::Process;
 use crate::text::short_path;
 
@@ -69,7 +69,7 @@ impl Args {
             "this loop ran with arguments after `--`, which are not kept; give them again, or use --fresh"
         );
         state.had_arguments = !self.claude_args.is_empty();
-        launch::claude_program()?;
+        program::find()?;
         project.hide_from_git();
 
         begin(&mut state, file.strip_prefix(&project.0).unwrap_or(&file), &options);

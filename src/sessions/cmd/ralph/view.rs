@@ -12,7 +12,7 @@ use super::checklist::{Checklist, Item};
 use super::report;
 use super::state::{Project, Round, State, Status};
 use crate::agent::claude::history::short_model_name;
-use crate::sessions::core::live::short_id;
+use crate::sessions::core::session::short_id;
 use crate::sessions::ui::page::{Monitor, Page};
 use crate::sessions::ui::table::{Column, table};
 use crate::sessions::ui::{format, lines, theme};

@@ -1,23 +1,21 @@
 //! `restore`: bringing back the sessions that ended with their tmux server.
 
-mod list;
 mod seats;
-pub mod tracker;
 
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use list::Entry;
-pub use list::{forget, note};
 
 use crate::badge::Pane;
-use crate::sessions::cmd::remote;
 use crate::sessions::core::config;
 use crate::sessions::core::launch::ready::{self, Start};
-use crate::sessions::core::launch::{Launch, Site};
-use crate::sessions::core::live::{self, servers};
+use crate::sessions::core::launch::{Launch, PreparedServer};
+use crate::sessions::core::restore::list::{self, Entry, is_displaced, note, server_for};
+use crate::sessions::core::restore::tracker;
+use crate::sessions::core::session::short_id;
+use crate::sessions::core::{live, remote, servers};
 use crate::text;
 use crate::tmux::Server;
 use crate::tmux::workspace::windows::Destination;
@@ -90,20 +88,11 @@ pub fn run(Arguments { dry_run, track }: Arguments) -> Result<u8> {
 
 fn report<'a>(places: impl Iterator<Item = (&'a Entry, String)>) -> io::Result<()> {
     let row = |(entry, place): (&Entry, String)| {
-        vec![live::short_id(&entry.id).into(), entry.name.clone(), text::short_path(&entry.cwd), place]
+        vec![short_id(&entry.id).into(), entry.name.clone(), text::short_path(&entry.cwd), place]
     };
     text::columns(&places.map(row).collect::<Vec<_>>())
         .iter()
         .try_for_each(|line| writeln!(io::stdout(), "{line}"))
-}
-
-/// Whether its server is the user's own, and has not come back.
-fn is_displaced(entry: &Entry) -> bool {
-    !entry.host.is_ours && Server::at(&entry.host.socket).pid().is_err()
-}
-
-fn server_for(entry: &Entry) -> Server {
-    if is_displaced(entry) { servers::for_new_sessions() } else { Server::at(&entry.host.socket) }
 }
 
 fn start(entry: &Entry, seat: Option<Pane>) -> Result<Pane> {
@@ -117,12 +106,12 @@ fn start(entry: &Entry, seat: Option<Pane>) -> Result<Pane> {
     } else {
         launch.arguments.push(format!("--session-id={}", entry.id));
     }
-    let mut ticket = launch.ticket()?;
-    ticket.variables.extend(entry.config_dir.clone().map(|folder| ("CLAUDE_CONFIG_DIR".into(), folder)));
-    Site::with(&server_for(entry), |site| match &seat {
+    let mut spec = launch.spec()?;
+    spec.variables.extend(entry.config_dir.clone().map(|folder| ("CLAUDE_CONFIG_DIR".into(), folder)));
+    PreparedServer::with(&server_for(entry), |site| match &seat {
         Some(pane) => {
-            ticket.inherited = None;
-            ticket.issue(&site.server, |command| site.server.type_command(pane.id, command))?;
+            spec.inherited = None;
+            spec.issue(&site.server, |command| site.server.type_command(pane.id, command))?;
             Ok(pane.clone())
         }
         None => {
@@ -130,7 +119,7 @@ fn start(entry: &Entry, seat: Option<Pane>) -> Result<Pane> {
                 true => site.destination(&launch.folder),
                 false => Destination::named(&site.server, &entry.seat.session),
             };
-            let pane = site.open(&destination, &window_name, &ticket)?;
+            let pane = site.open(&destination, &window_name, &spec)?;
             launch.arrange(&pane)?;
             Ok(pane)
         }
@@ -143,7 +132,7 @@ fn arrival(pane: &Pane, deadline: Instant) -> Result<String> {
         return Ok("here".into());
     }
     let start = ready::wait(pane, deadline.saturating_duration_since(Instant::now()))?;
-    let (place, _) = pane.server.locate(pane.id)?;
+    let place = pane.server.pane(pane.id)?.place;
     match start {
         Start::Ready(_) => Ok(place.to_string()),
         Start::Asks(_) => Ok(format!("{place}, where a dialog waits for you")),

@@ -6,12 +6,11 @@ use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{Entry, server_for};
 use crate::badge::Pane;
-use crate::sessions::core::live;
+use crate::sessions::core::restore::list::{Entry, Seat, server_for};
+use crate::sessions::core::{live, session};
 use crate::system::process::lineage;
-use crate::tmux::PaneId;
-use crate::tmux::workspace::Seat;
+use crate::tmux::workspace::PaneInfo;
 
 /// How long a shell that has just been started gets to read its start-up files.
 const SHELL_START: Duration = Duration::from_secs(2);
@@ -29,13 +28,15 @@ pub fn assign(lost: &[Entry]) -> Vec<Option<Pane>> {
             }
             let (server, seats) = servers.entry(&entry.host.socket).or_insert_with(|| {
                 let server = server_for(entry);
-                let seats = server.seats().unwrap_or_default();
+                let seats = server.panes().unwrap_or_default();
                 (server, seats)
             });
-            let free = |(id, shell, seat): &(PaneId, u32, Seat)| {
-                let pane = fits(&entry.seat, seat).then(|| Pane::find(server, &id.to_string()))?.ok()?;
-                let is_taken = chosen.iter().flatten().any(|taken| live::is_same_pane(taken, &pane));
-                (!is_taken && takes_a_command(&pane, *shell, deadline)).then_some(pane)
+            let free = |row: &PaneInfo| {
+                let pane = fits(&entry.seat, &Seat::of(row))
+                    .then(|| Pane::find(server, &row.id.to_string()))?
+                    .ok()?;
+                let is_taken = chosen.iter().flatten().any(|taken| session::is_same_pane(taken, &pane));
+                (!is_taken && takes_a_command(&pane, row.pid, deadline)).then_some(pane)
             };
             chosen[index] = seats.iter().find_map(free);
         }
@@ -45,7 +46,7 @@ pub fn assign(lost: &[Entry]) -> Vec<Option<Pane>> {
 
 /// Whether the user typed this command in that pane. Its shell takes the next one when we have ended.
 pub fn is_our_own(pane: &Pane) -> bool {
-    live::is_here(pane) && io::stdin().is_terminal()
+    session::is_here(pane) && io::stdin().is_terminal()
 }
 
 fn takes_a_command(pane: &Pane, first_process: u32, deadline: Instant) -> bool {

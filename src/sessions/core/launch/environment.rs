@@ -4,10 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 
-use crate::sessions::core::live::{OPTIONS, ROLE};
-
-/// Set for a command that runs in one of our popups.
-pub const POPUP: &str = "CLAUDE_SESSIONS_POPUP";
+use crate::sessions::core::variables::{OPTIONS, POPUP, ROLE};
 
 /// These describe a terminal or a shell, so the new pane's own are right.
 pub const OF_THE_PANE: [&str; 5] = ["TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE"];

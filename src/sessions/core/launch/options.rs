@@ -8,9 +8,9 @@ use clap::{Args, FromArgMatches};
 use serde::{Deserialize, Serialize};
 
 use super::settings;
-use crate::sessions::cmd::layout;
 use crate::sessions::core::config;
-use crate::sessions::core::live::OPTIONS;
+use crate::sessions::core::layout;
+use crate::sessions::core::variables::OPTIONS;
 
 pub const COMPACT_PERCENT: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
 pub const COMPACT_WINDOW: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
@@ -23,7 +23,7 @@ pub struct Options {
     pub name: Option<String>,
     /// Such as opus or sonnet
     #[arg(long, env = "CLAUDE_SESSIONS_MODEL")]
-    model: Option<String>,
+    pub model: Option<String>,
     /// Such as low, medium or high
     #[arg(long, env = "CLAUDE_SESSIONS_EFFORT")]
     effort: Option<String>,

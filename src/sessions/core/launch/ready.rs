@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 
 use crate::badge::Pane;
-use crate::sessions::core::live::{self, Live};
+use crate::sessions::core::live;
+use crate::sessions::core::session::Session;
 use crate::state::Millis;
 use crate::system::Sleeper;
 use crate::tmux::workspace::{split, windows};
@@ -18,7 +19,7 @@ const LOOK_AT_SCREEN: Millis = 150;
 const WAIT_FOR_BOTH: Duration = Duration::from_secs(3);
 
 pub enum Start {
-    Ready(Box<Live>),
+    Ready(Box<Session>),
     /// A dialog waits for the user. This is the screen.
     Asks(String),
     TimedOut(String),
@@ -53,11 +54,11 @@ pub fn wait(pane: &Pane, patience: Duration) -> Result<Start> {
 }
 
 pub fn screen_unless_failed(pane: &Pane) -> Result<String> {
-    let Some(found) = windows::marked(&pane.server).into_iter().find(|found| found.id == pane.id) else {
+    let Some(found) = pane.server.pane(pane.id).ok().filter(|found| !found.is_dead) else {
         bail!("Claude Code ended before it was ready");
     };
     let screen = pane.server.text_of(pane.id).unwrap_or_default();
-    if found.has_failed {
+    if found.has_failed() {
         split::close_views(&pane.server, pane.id);
         windows::close(&pane.server, pane.id);
         bail!("Claude Code did not start:\n{}", last_words(&screen));

@@ -6,7 +6,7 @@ use super::{Conversation, Part};
 use crate::agent::claude::history::{Stats, ranked, short_model_name};
 use crate::sessions::cmd::monitor::Preset;
 use crate::sessions::cmd::monitor::options::Shown;
-use crate::sessions::core::live::short_id;
+use crate::sessions::core::session::short_id;
 use crate::sessions::ui::format::{self, count, counted};
 use crate::sessions::ui::{lines, theme};
 use crate::text::short_path;

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::options::{self, Shown};
 use super::{Common, Follower, Monitor, Page, Preset};
 use crate::agent::claude::history::tasks::{self, Task};
-use crate::sessions::core::live;
+use crate::sessions::core::variables;
 use crate::sessions::ui::page::Toggle;
 use crate::text::short_path;
 use board::Board;
@@ -94,7 +94,8 @@ impl Monitor for TaskMonitor {
         });
         if let Some(pid) = subject.and_then(|subject| subject.pid) {
             // Nothing on disk ties a session to a named list; only Claude's environment does.
-            self.list = live::variables(pid, &[LIST_VARIABLE]).into_values().find(|list| !list.is_empty());
+            self.list =
+                variables::of_process(pid, &[LIST_VARIABLE]).into_values().find(|list| !list.is_empty());
         }
         let Some(name) = self.list.as_ref().or(subject.map(|subject| &subject.id)) else { return Ok(()) };
         self.board.take_if(|board| board.name != *name);

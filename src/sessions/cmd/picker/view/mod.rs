@@ -15,7 +15,7 @@ use unicode_width::UnicodeWidthStr;
 use super::list::{Filter, States};
 use super::model::{Mode, Model, Notice};
 use super::row::Row;
-use crate::sessions::core::live::short_id;
+use crate::sessions::core::session::short_id;
 use crate::sessions::ui::{lines, theme};
 use crate::text::{fit, short_path};
 
@@ -134,7 +134,7 @@ fn draw_preview(frame: &mut Frame, body: Rect, model: &mut Model) -> Rect {
 
 fn caption(row: &Row, width: usize) -> Line<'static> {
     let mut facts = vec![row.state().name().to_owned()];
-    facts.extend(row.live.as_ref().map(|live| live.whereabouts()));
+    facts.extend(row.live.as_ref().and_then(|live| live.location()));
     facts.extend(row.live.as_ref().filter(|live| live.is_remote).map(|_| "remote".into()));
     facts.push(short_id(&row.id).into());
     let room = width.saturating_sub(facts.join(" · ").width() + 8);
@@ -161,7 +161,7 @@ fn why_empty(model: &Model) -> String {
 fn footer(model: &Model, width: usize) -> Vec<Line<'static>> {
     let line = match (&model.mode, &model.notice) {
         (Mode::ConfirmingKill(live), _) => {
-            let question = format!("” ({})? y/N", live.state());
+            let question = format!("” ({})? y/N", live.state.name());
             let title = fit(&live.title, width.saturating_sub(question.width() + 5));
             Line::styled(format!("End “{title}{question}"), theme::bad().bold())
         }

@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::sessions::cmd::picker::model::Model;
 use crate::sessions::cmd::picker::row::{Row, State};
-use crate::sessions::core::live::Live;
+use crate::sessions::core::session::Session;
 use crate::sessions::ui::{format, theme};
 use crate::state::Badge;
 use crate::text::{self, fit};
@@ -67,7 +67,7 @@ fn cells(row: &Row, hits: &[u32], widths: &Widths, now: i64) -> Line<'static> {
         pad(&mut line, 1 + widths.state);
     }
 
-    let here = match (row.live.as_ref().is_some_and(Live::is_here), widths.title >= 40) {
+    let here = match (row.live.as_ref().is_some_and(Session::is_here), widths.title >= 40) {
         (false, _) => "",
         (true, false) => " ← here",
         (true, true) => " ← you are here",

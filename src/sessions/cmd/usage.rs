@@ -7,11 +7,11 @@ use anyhow::{Context, Result, ensure};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use super::popup;
+use crate::agent::claude::program;
 use crate::agent::claude::status_file::{self, StatusFile};
 use crate::badge::Pane;
-use crate::sessions::core::launch::{claude_program, environment};
-use crate::sessions::core::live::{PANEL, ROLE};
+use crate::sessions::core::popup;
+use crate::sessions::core::variables::{PANEL, POPUP, ROLE};
 use crate::state::Activity;
 use crate::system::{self, Sleeper};
 
@@ -20,12 +20,12 @@ pub fn run() -> Result<u8> {
         return popup::open(&pane, &["usage".into()]);
     }
     ensure!(io::stdin().is_terminal(), "the usage panel needs a terminal");
-    let mut command = Command::new(claude_program()?);
+    let mut command = Command::new(program::find()?);
     // With no pane, it cannot touch the badge of the one under the popup.
     command
         .args(["--strict-mcp-config", "/usage"])
         .env_remove("TMUX_PANE")
-        .env_remove(environment::POPUP)
+        .env_remove(POPUP)
         .env(ROLE, PANEL);
     let started = system::now() / 1000;
     let mut claude = command.spawn().context("cannot run claude")?;

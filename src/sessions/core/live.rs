@@ -1,16 +1,17 @@
-//! Joins the panes' records with Claude Code's status files.
+//! The Claude Code sessions that are running now, however they were started.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::registry;
-use super::{Kind, Live, OPTIONS, PANEL, REMOTE, ROLE, SPARES, is_same_pane, servers};
+use super::servers;
+use super::session::{Kind, Session, State, is_same_pane};
+use super::variables::{self, OPTIONS, PANEL, REMOTE, ROLE};
 use crate::agent::claude::history::{self, Summary};
 use crate::agent::claude::status_file::{self, StatusFile};
-use crate::badge::{self, Entry, Pane, Record};
-use crate::state::{Activity, Badge, Session, Status};
+use crate::badge::{self, Entry, Pane, Record, SPARES};
+use crate::state::{self, Activity, Badge, Status};
 use crate::system;
 use crate::system::process::{Process, lineage};
 use crate::tmux::Server;
@@ -28,17 +29,18 @@ struct Found {
 }
 
 /// Those in the known servers first, in tmux's order. A server that does not answer adds none.
-pub fn list() -> Vec<Live> {
-    search(&servers::known()).filter_map(Found::into_live).collect()
+pub fn list() -> Vec<Session> {
+    let is_in_scope = |found: &Found| servers::is_in_scope(found.seat.as_ref().map(|(pane, _)| &pane.server));
+    search(&servers::known()).filter(is_in_scope).filter_map(Found::into_session).collect()
 }
 
-pub fn in_pane(pane: &Pane) -> Option<Live> {
+pub fn in_pane(pane: &Pane) -> Option<Session> {
     let recorded = || {
         let record = pane.record()?;
-        Found::recorded(pane.clone(), pane.server.locate(pane.id).ok()?.0, record).filter(Found::is_listed)
+        Found::recorded(pane.clone(), pane.server.pane(pane.id).ok()?.place, record).filter(Found::is_listed)
     };
     let is_there = |found: &Found| found.seat.as_ref().is_some_and(|(seat, _)| is_same_pane(seat, pane));
-    recorded().or_else(|| search(std::slice::from_ref(&pane.server)).find(is_there))?.into_live()
+    recorded().or_else(|| search(std::slice::from_ref(&pane.server)).find(is_there))?.into_session()
 }
 
 fn search(servers: &[Server]) -> impl Iterator<Item = Found> + use<> {
@@ -82,11 +84,11 @@ impl Found {
         let chain: Vec<Process> = lineage(pid).map(|ancestor| ancestor.process).collect();
         let (&process, ancestors) = chain.split_first()?;
         let file = StatusFile::read(&status_file::path(pid), process.started)?;
-        let variables = registry::variables(pid, &["TMUX", "TMUX_PANE", ENVIRONMENT_KIND, ROLE, OPTIONS]);
+        let variables = variables::of_process(pid, &["TMUX", "TMUX_PANE", ENVIRONMENT_KIND, ROLE, OPTIONS]);
         let has = |name, value| variables.get(name).is_some_and(|found| found == value);
         let is_bridged = has(ENVIRONMENT_KIND, "bridge") || has(ROLE, REMOTE);
-        let kind = registry::kind(&file);
-        let is_tool_call = kind == Kind::Print && ancestors.iter().any(|it| registered.contains(&it.pid));
+        let kind = kind_of(&file);
+        let is_tool_call = kind == Kind::Headless && ancestors.iter().any(|it| registered.contains(&it.pid));
         let tmux: Vec<&str> = variables.get("TMUX").map_or(Vec::new(), |tmux| tmux.rsplitn(3, ',').collect());
         let is_under_tmux = ancestors.iter().any(|it| tmux.get(1) == Some(&it.pid.to_string().as_str()));
         // One of ours, such as a spare, whose pane has been closed.
@@ -97,9 +99,9 @@ impl Found {
         let seat = || {
             let server = Server::at(tmux.get(2)?);
             let pane = Pane::find(&server, variables.get("TMUX_PANE")?).ok()?;
-            let (place, first) = server.locate(pane.id).ok()?;
+            let row = server.pane(pane.id).ok()?;
             // An editor that was started from a pane hands those variables to its own terminals.
-            chain.iter().any(|process| process.pid == first).then_some((pane, place))
+            chain.iter().any(|process| process.pid == row.pid).then_some((pane, row.place))
         };
         let seat =
             seat().filter(|(pane, _)| match pane.record().filter(|it| it.owner.role != badge::Role::Pane) {
@@ -119,8 +121,8 @@ impl Found {
         !is_parked && !is_spare
     }
 
-    fn into_live(self) -> Option<Live> {
-        let (kind, status) = (registry::kind(&self.file), self.file.status());
+    fn into_session(self) -> Option<Session> {
+        let (kind, status) = (kind_of(&self.file), self.file.status());
         let Self { process, file, seat, record, is_bridged } = self;
         let (badge, since) = match &record {
             Some(record) => (record.badge, record.since),
@@ -133,18 +135,17 @@ impl Found {
         let transcript = transcript.unwrap_or_else(|| history::project_dir(&cwd).join(format!("{id}.jsonl")));
         // Older versions of Claude Code leave the name out.
         let name =
-            file.name.or_else(|| Some(registry::options::<Value>(process.pid)?["name"].as_str()?.into()));
+            file.name.or_else(|| Some(variables::options::<Value>(process.pid)?["name"].as_str()?.into()));
         let name = name.unwrap_or_else(|| cwd.file_name().unwrap_or_default().to_string_lossy().into());
         let title = Summary::read(&transcript).ok().map(|summary| summary.title);
         let (pane, place) = seat.unzip();
-        Some(Live {
+        Some(Session {
             title: title.filter(|title| !title.is_empty()).unwrap_or_else(|| name.clone()),
             id,
-            name,
+            name: Some(name),
             cwd,
-            pid: process.pid,
-            started: process.started,
-            badge,
+            process: Some(process),
+            state: State::live(badge),
             since,
             transcript,
             pane,
@@ -157,8 +158,16 @@ impl Found {
 
 /// What the reducer makes of a status alone, once it has stood for a while.
 fn badge_of(status: Option<Status>) -> Option<Badge> {
-    let (mut session, now) = (Session::default(), system::now());
+    let (mut session, now) = (state::Session::default(), system::now());
     session.observe(status, 0);
     session.observe(status, now);
     session.badge(now)
+}
+
+fn kind_of(file: &StatusFile) -> Kind {
+    match (&file.job_id, file.kind.as_deref(), file.entrypoint.as_deref()) {
+        (Some(job), Some("bg"), _) => Kind::Background { job: job.clone() },
+        (.., Some(entrypoint)) if entrypoint.starts_with("sdk") => Kind::Headless,
+        _ => Kind::Interactive,
+    }
 }

@@ -1,34 +1,20 @@
-//! `popup`: any of our commands, in front of the user's work.
+//! Running one of our commands in a tmux popup.
 
-use std::env;
-use std::io;
+use std::{env, io};
 
 use anyhow::Result;
 
+use super::servers;
+use super::variables::POPUP;
 use crate::badge::Pane;
-use crate::sessions::core::launch::environment::POPUP;
-use crate::tmux::Server;
 use crate::tmux::workspace::popup;
-
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// The pane that the command is run for [default: this one]
-    #[arg(short = 't', long = "pane", value_name = "PANE")]
-    target: Option<String>,
-    /// Such as `pick`, or `ls --all`
-    #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
-    command: Vec<String>,
-}
-
-pub fn run(Arguments { target, command }: Arguments) -> Result<u8> {
-    open(&Pane::find_or_current(&Server::current(), target.as_deref())?, &command)
-}
 
 pub fn open(over: &Pane, command: &[String]) -> Result<u8> {
     let program = env::current_exe()?.to_string_lossy().into_owned();
     // The command sees the pane as its own, so that "here" means the same in a popup.
     let start = ["env".into(), format!("{POPUP}=1"), format!("TMUX_PANE={}", over.id), program];
-    popup::open(&over.server, over.id, "claude-sessions", &[&start, command].concat())?;
+    let scope = Vec::from_iter(servers::is_isolated().then(|| "--isolated".to_owned()));
+    popup::open(&over.server, over.id, "claude-sessions", &[&start[..], &scope, command].concat())?;
     Ok(0)
 }
 

@@ -9,7 +9,8 @@ use anyhow::{Context, Result};
 use super::definition::{Layout, MAIN, Part};
 use crate::badge::{self, Pane};
 use crate::tmux::PaneId;
-use crate::tmux::workspace::split::{self, Member, Split};
+use crate::tmux::workspace::split::{self, Split};
+use crate::tmux::workspace::{Mark, PaneInfo};
 
 /// A new pane gets the tmux server's environment, in which these may differ from the caller's.
 const PASSED_ON: [&str; 4] = ["PATH", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_TASK_LIST_ID", "XDG_CONFIG_HOME"];
@@ -24,13 +25,14 @@ pub struct Placed {
 pub fn arrange(pane: &Pane, layout: &Layout) -> Result<Vec<Placed>> {
     let server = &pane.server;
     let _one_at_a_time = lock(pane);
-    let members = split::members(server, pane.id)?;
+    let members = server.window_panes(pane.id)?;
     let main = main_pane(&members, pane.id).with_context(|| format!("tmux has no pane {}", pane.id))?;
     let before = split::geometry(server, main.id)?;
     let environment: Vec<_> =
         PASSED_ON.iter().filter_map(|&name| Some((name, env::var(name).ok()?))).collect();
 
-    let mut ids: HashMap<&str, PaneId> = members.iter().map(|member| (&*member.name, member.id)).collect();
+    let mut ids: HashMap<&str, PaneId> =
+        members.iter().filter_map(|member| Some((member.mark(Mark::LayoutName)?, member.id))).collect();
     ids.insert(MAIN, main.id);
     let mut opened = Vec::new();
     for part in &layout.panes.0 {
@@ -38,7 +40,8 @@ pub fn arrange(pane: &Pane, layout: &Layout) -> Result<Vec<Placed>> {
             continue;
         }
         let open = command(part).and_then(|command| {
-            let (of, side, percent, folder) = (ids[&*part.of], part.side, part.size.0, &main.folder);
+            let (of, side, percent, folder) =
+                (ids[&*part.of], part.side, part.size.0, &*main.folder.to_string_lossy());
             split::open(
                 server,
                 &Split { of, side, percent, folder, environment: &environment, command: &command },
@@ -66,10 +69,10 @@ fn lock(pane: &Pane) -> Option<File> {
 }
 
 /// From one of a layout's own panes, that is the pane that the layout was built around.
-fn main_pane(members: &[Member], caller: PaneId) -> Option<&Member> {
+fn main_pane(members: &[PaneInfo], caller: PaneId) -> Option<&PaneInfo> {
     let find = |id| members.iter().find(|member| member.id == id);
     let caller = find(caller)?;
-    caller.main.and_then(find).or(Some(caller))
+    caller.layout_main().and_then(find).or(Some(caller))
 }
 
 /// A shell follows the command, so that its last words can be read, and Ctrl-C does not close the pane.

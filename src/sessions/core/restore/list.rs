@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::sessions::core::config::{self, Store};
 use crate::sessions::core::launch::Options;
-use crate::sessions::core::live::{self, Kind, Live};
+use crate::sessions::core::session::{Kind, Session};
+use crate::sessions::core::{live, servers, variables};
 use crate::state::Millis;
 use crate::system::{self, process::Process};
 use crate::tmux::Server;
-use crate::tmux::workspace::{Seat, isolated};
+use crate::tmux::workspace::{PaneInfo, isolated};
 
 /// A shutdown ends Claude and tmux in any order. If tmux outlives Claude by this long, it was no shutdown.
 const SHUTDOWN: Millis = 5_000;
@@ -37,6 +38,34 @@ pub struct Entry {
     pub host: Host,
     process: Process,
     ended: Option<Millis>,
+}
+
+/// What tmux-resurrect keeps of a pane, and so what tells it again in another server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Seat {
+    pub session: String,
+    pub window: String,
+    pub pane: String,
+    pub folder: PathBuf,
+}
+
+impl Seat {
+    pub fn of(pane: &PaneInfo) -> Self {
+        Self {
+            session: pane.place.session.clone(),
+            window: pane.place.window_index.clone(),
+            pane: pane.index.clone(),
+            folder: pane.folder.clone(),
+        }
+    }
+
+    pub fn is_near(&self, other: &Self) -> bool {
+        self.session == other.session && self.folder == other.folder
+    }
+
+    pub fn shares_window(&self, other: &Self) -> bool {
+        self.is_near(other) && self.window == other.window
+    }
 }
 
 /// A tmux server.
@@ -66,8 +95,8 @@ pub fn note(server: &Server) -> Result<Option<Millis>> {
         let Some(process) = Process::find(server.pid()?) else { return Ok(None) };
         let host =
             Host { socket: server.socket().into(), is_ours: isolated::build(server)?.is_some(), process };
-        let seats: HashMap<_, _> = server.seats()?.into_iter().map(|(id, _, seat)| (id, seat)).collect();
-        let entry = |live: Live| {
+        let seats: HashMap<_, _> = server.panes()?.iter().map(|pane| (pane.id, Seat::of(pane))).collect();
+        let entry = |live: Session| {
             let pane = live.pane.as_ref().filter(|pane| pane.server_pid == process.pid)?;
             let seat = seats.get(&pane.id).filter(|_| live.kind == Kind::Interactive)?.clone();
             Entry::new(live, seat, host.clone())
@@ -81,14 +110,14 @@ impl Entry {
         !self.host.process.is_alive()
     }
 
-    fn new(live: Live, seat: Seat, host: Host) -> Option<Self> {
-        let mut variables = live::variables(live.pid, &["CLAUDE_CONFIG_DIR"]);
-        let process = live.process();
+    fn new(live: Session, seat: Seat, host: Host) -> Option<Self> {
+        let process = live.process?;
+        let mut variables = variables::of_process(process.pid, &["CLAUDE_CONFIG_DIR"]);
         process.is_alive().then(|| Self {
-            options: live::options(live.pid),
+            options: variables::options(process.pid),
             config_dir: variables.remove("CLAUDE_CONFIG_DIR"),
             id: live.id,
-            name: live.name,
+            name: live.name.unwrap_or_default(),
             cwd: live.cwd,
             transcript: live.transcript,
             seat,
@@ -137,4 +166,13 @@ impl List {
         let is_later = |a: &Host, b: &Host| a.socket == b.socket && a.process.started > b.process.started + 1;
         self.sessions.retain(|entry| !ended.iter().any(|host| is_later(host, &entry.host)));
     }
+}
+
+/// Whether its server is the user's own, and has not come back.
+pub fn is_displaced(entry: &Entry) -> bool {
+    !entry.host.is_ours && Server::at(&entry.host.socket).pid().is_err()
+}
+
+pub fn server_for(entry: &Entry) -> Server {
+    if is_displaced(entry) { servers::for_new_sessions() } else { Server::at(&entry.host.socket) }
 }

@@ -6,22 +6,19 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::{list, show};
 use crate::agent::claude::history::{self, Summary};
-use crate::badge::Pane;
+use crate::badge::{Pane, SPARES};
 use crate::exit;
-use crate::sessions::cmd::layout;
-use crate::sessions::cmd::pool;
-use crate::sessions::cmd::remote;
-use crate::sessions::cmd::restore;
-use crate::sessions::core::archive;
 use crate::sessions::core::folders::real_folder;
 use crate::sessions::core::launch::ready::{self, Start};
-use crate::sessions::core::launch::{Launch, Options, Site};
-use crate::sessions::core::live::{self, Live, SPARES, servers};
+use crate::sessions::core::launch::{Launch, Options};
+use crate::sessions::core::listing::Listing;
+use crate::sessions::core::session::Session;
+use crate::sessions::core::start::{start, start_and_show};
+use crate::sessions::core::{live, remote, restore, servers, show};
 use crate::sessions::ui::output;
 use crate::tmux::Server;
-use crate::tmux::workspace::windows;
+use crate::tmux::workspace::Mark;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,9 +32,6 @@ pub struct Arguments {
     resume: Option<String>,
     #[command(flatten)]
     options: Options,
-    /// Use the server of claude-sessions, even inside tmux
-    #[arg(long)]
-    isolated: bool,
     /// With -d: print the session as `ls --json` would
     #[arg(long, requires = "detach")]
     json: bool,
@@ -49,20 +43,24 @@ pub struct Arguments {
     claude: Vec<String>,
 }
 
-pub fn run(arguments: Arguments, isolated_before: bool) -> Result<u8> {
-    let Arguments { dir, detach, resume, options, isolated, json, timeout, claude } = arguments;
-    let (server, options) = (server(isolated || isolated_before), options.with_defaults()?);
+pub fn run(arguments: Arguments) -> Result<u8> {
+    let Arguments { dir, detach, resume, options, json, timeout, claude } = arguments;
+    let (server, options) = (servers::for_new_sessions(), options.with_defaults()?);
     let sessions = if resume.is_some() || options.name.is_some() { live::list() } else { Vec::new() };
     let conversation = resume.as_deref().map(conversation).transpose()?;
     let is_forked = claude.iter().any(|argument| argument == "--fork-session");
     // Two processes on one conversation would each write half of it.
-    let is_wanted = |live: &&Live| !is_forked && conversation.as_ref().is_some_and(|it| it.id == live.id);
+    let is_wanted = |live: &&Session| !is_forked && conversation.as_ref().is_some_and(|it| it.id == live.id);
     if let Some(live) = sessions.iter().find(is_wanted) {
-        eprintln!("That conversation is open already, in {}.", live.whereabouts());
+        eprintln!("That conversation is open already, in {}.", live.location().unwrap_or_default());
         return if detach { print(live, json) } else { show::show(live) };
     }
-    if let Some(live) = sessions.iter().find(|live| Some(&live.name) == options.name.as_ref()) {
-        bail!("a session called {:?} is open already, in {}", live.name, live.whereabouts());
+    if let Some(live) = sessions.iter().find(|live| live.name.is_some() && live.name == options.name) {
+        bail!(
+            "a session called {:?} is open already, in {}",
+            live.label(),
+            live.location().unwrap_or_default()
+        );
     }
     let launch = Launch { arguments: claude, ..launch(dir.as_deref(), conversation, options)? };
     if !detach {
@@ -72,7 +70,9 @@ pub fn run(arguments: Arguments, isolated_before: bool) -> Result<u8> {
     let attach = || servers::attach_hint(&pane);
     match ready::wait(&pane, timeout)? {
         Start::Ready(live) => {
-            restore::note(&server).map(drop).unwrap_or_else(|error| eprintln!("claude-sessions: {error:#}"));
+            restore::list::note(&server)
+                .map(drop)
+                .unwrap_or_else(|error| eprintln!("claude-sessions: {error:#}"));
             print(&live, json)
         }
         Start::Asks(screen) => {
@@ -93,26 +93,19 @@ pub fn run(arguments: Arguments, isolated_before: bool) -> Result<u8> {
     }
 }
 
-/// Starts a session in a folder, or resumes the conversation with this id there, and shows it.
-/// Like [`show::show`], it may take over the terminal.
-pub fn open(folder: &Path, resume: Option<&str>) -> Result<u8> {
-    if let Some(live) = resume.and_then(|id| live::list().into_iter().find(|live| live.id == id)) {
-        return show::show(&live);
-    }
-    let launch = Launch { resume: resume.map(String::from), ..Launch::new(folder, Options::configured()?)? };
-    start_and_show(&launch, &server(false))
-}
-
 /// The bare command. Of several sessions in this folder, it takes the one that most needs the user.
-pub fn start_or_attach(isolated: bool) -> Result<u8> {
-    let (server, folder) = (server(isolated), real_folder(Path::new("."))?);
+pub fn start_or_attach() -> Result<u8> {
+    let (server, folder) = (servers::for_new_sessions(), real_folder(Path::new("."))?);
     let is_on_server = |pane: &Pane| servers::is_same(&pane.server, &server);
     let here = live::list().into_iter().filter(|live| live.cwd == Path::new(&folder));
-    let running = here.filter(|live| live.pane.as_ref().is_some_and(is_on_server)).min_by_key(list::urgency);
+    let running =
+        here.filter(|live| live.pane.as_ref().is_some_and(is_on_server)).min_by_key(Session::urgency);
     let starting = || {
-        let mut panes = windows::marked(&server).into_iter().filter(|pane| !pane.has_failed);
-        let found = panes
-            .find(|pane| pane.folder == folder && ![SPARES, remote::SESSION].contains(&&*pane.session))?;
+        let mut panes = server.running_panes().into_iter().filter(|pane| !pane.has_failed());
+        let found = panes.find(|pane| {
+            pane.mark(Mark::Folder) == Some(&folder)
+                && ![SPARES, remote::SESSION].contains(&&*pane.place.session)
+        })?;
         Pane::find(&server, &found.id.to_string()).ok()
     };
     match running.and_then(|live| live.pane).or_else(starting) {
@@ -125,15 +118,11 @@ pub fn start_or_attach(isolated: bool) -> Result<u8> {
 pub fn beside(target: &str) -> Result<u8> {
     let pane = Pane::find(&Server::current(), target)?;
     let started = (|| {
-        let folder =
-            live::in_pane(&pane).map_or_else(|| pane.server.folder_of(pane.id), |live| Ok(live.cwd))?;
+        let folder = live::in_pane(&pane)
+            .map_or_else(|| pane.server.pane(pane.id).map(|pane| pane.folder), |live| Ok(live.cwd))?;
         start_and_show(&Launch::new(&folder, Options::configured()?)?, &pane.server)
     })();
     started.or_else(|error| pane.server.message(None, &format!("claude-sessions: {error:#}")).map(|()| 0))
-}
-
-fn server(isolated: bool) -> Server {
-    if isolated { servers::isolated() } else { servers::for_new_sessions() }
 }
 
 fn conversation(prefix: &str) -> Result<Summary> {
@@ -155,37 +144,9 @@ fn launch(dir: Option<&Path>, conversation: Option<Summary>, options: Options) -
     Ok(Launch { resume, ..launch })
 }
 
-/// Returns as soon as there is a pane. [`ready::wait`] waits for Claude.
-fn start(launch: &Launch, server: &Server) -> Result<Pane> {
-    // A mistake in the config file is reported before anything starts.
-    launch.options.layout.as_deref().map(layout::check).transpose()?;
-    pool::size()?;
-    let ticket = launch.ticket()?;
-    let pane = Site::with(server, |site| {
-        let destination = site.destination(&launch.folder);
-        let pane = match pool::take(site, launch, &ticket) {
-            Some(spare) => site.adopt(&destination, spare, &launch.folder)?,
-            None => site.open(&destination, launch.window_name(), &ticket)?,
-        };
-        // A pool that cannot be filled costs only time.
-        let _ = pool::refill(site, launch, &ticket);
-        Ok(pane)
-    })?;
-    launch.arrange(&pane)?;
-    // It is in use again. A damaged archive is reported by the lists, and stops no session.
-    launch.resume.iter().for_each(|id| drop(archive::set(id, false)));
-    remote::revive();
-    Ok(pane)
-}
-
-fn start_and_show(launch: &Launch, server: &Server) -> Result<u8> {
-    show::check(server).context("start the session with `new -d` instead")?;
-    show::show_pane(&start(launch, server)?, false)
-}
-
-fn print(live: &Live, json: bool) -> Result<u8> {
+fn print(live: &Session, json: bool) -> Result<u8> {
     match json {
-        true => output::print_json(&list::Row::from(live.clone()))?,
+        true => output::print_json(&Listing::new(live))?,
         false => writeln!(io::stdout(), "{}", live.id)?,
     }
     Ok(0)

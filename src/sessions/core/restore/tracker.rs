@@ -13,8 +13,8 @@ use anyhow::{Context, Result};
 use notify::{RecursiveMode, Watcher};
 
 use super::list;
-use crate::sessions::cmd::pool;
 use crate::sessions::core::live;
+use crate::sessions::core::pool;
 use crate::system::{self, Sleeper};
 use crate::tmux::Server;
 

@@ -1,14 +1,12 @@
 //! `layout`: shells and monitors around a pane.
 
-mod arrange;
-mod definition;
-
 use std::io;
 
 use anyhow::{Context, Result};
 
 use crate::badge::Pane;
-use crate::sessions::core::live::servers;
+use crate::sessions::core::layout::{arrange, definition};
+use crate::sessions::core::resolve;
 use crate::text;
 
 #[derive(clap::Subcommand)]
@@ -31,7 +29,7 @@ impl Command {
             Some(name) => {
                 let layout = definition::find(&name)?;
                 let pane = match target {
-                    Some(target) => Pane::find(&servers::for_new_sessions(), &target)?,
+                    Some(target) => resolve::pane(&target)?,
                     None => Pane::current()
                         .context("this is not a tmux pane; name one with -t, or use `new --layout`")?,
                 };
@@ -45,21 +43,4 @@ impl Command {
         text::table(&mut io::stdout(), &rows)?;
         Ok(0)
     }
-}
-
-/// Fails if there is no such layout, or if the config file has a mistake in one.
-pub fn check(name: &str) -> Result<()> {
-    definition::find(name).map(drop)
-}
-
-/// Whether the layout shows tasks, which Claude keeps only under `CLAUDE_CODE_ENABLE_TODO_TOOLS=1`.
-pub fn needs_task_tools(name: &str) -> bool {
-    let shows_tasks =
-        |part: &definition::Part| part.run.as_ref().is_some_and(|run| run.contains("monitor tasks"));
-    definition::find(name).is_ok_and(|layout| layout.panes.0.iter().any(shows_tasks))
-}
-
-/// Opens the layout's missing panes around `pane`, in its folder.
-pub fn apply(pane: &Pane, name: &str) -> Result<()> {
-    arrange::arrange(pane, &definition::find(name)?).map(drop)
 }

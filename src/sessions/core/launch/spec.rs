@@ -10,12 +10,13 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::environment::{self, OF_THE_PANE};
+use crate::agent::claude::program;
+use crate::badge;
 use crate::tmux::Server;
-use crate::{badge, system};
 
 /// It travels in a private file: arguments can be long, and variables secret.
 #[derive(Clone, Hash, Serialize, Deserialize)]
-pub struct Ticket {
+pub struct LaunchSpec {
     pub folder: String,
     pub program: PathBuf,
     pub arguments: Vec<String>,
@@ -28,16 +29,11 @@ pub struct Ticket {
     pub delay: Duration,
 }
 
-pub fn claude_program() -> Result<PathBuf> {
-    let found = system::which("claude").context("claude is not on PATH; install Claude Code")?;
-    Ok(std::path::absolute(found)?)
-}
-
-impl Ticket {
+impl LaunchSpec {
     pub fn new(folder: &str, arguments: Vec<String>) -> Result<Self> {
         Ok(Self {
             folder: folder.into(),
-            program: claude_program()?,
+            program: program::find()?,
             arguments,
             variables: BTreeMap::new(),
             inherited: Some(environment::to_hand_on().into_iter().collect()),
@@ -46,9 +42,9 @@ impl Ticket {
         })
     }
 
-    /// Gives `run` the command that takes this ticket.
+    /// Gives `run` the command that takes this spec.
     pub fn issue<T>(&self, server: &Server, run: impl FnOnce(&[String]) -> Result<T>) -> Result<T> {
-        let mut file = tempfile::Builder::new().prefix("ticket").tempfile_in(badge::folder(server)?)?;
+        let mut file = tempfile::Builder::new().prefix("spec").tempfile_in(badge::folder(server)?)?;
         file.write_all(&serde_json::to_vec(self)?)?;
         let words = [&env::current_exe()?, Path::new("host"), file.path()];
         let outcome = run(&words.map(|word| word.to_string_lossy().into_owned()))?;
@@ -57,12 +53,12 @@ impl Ticket {
     }
 
     /// Reads and removes the file, and takes on its environment.
-    pub fn redeem(path: &Path) -> Result<Self> {
+    pub fn load(path: &Path) -> Result<Self> {
         let bytes =
             fs::read(path).context("this session was started once already; try `claude-sessions restore`")?;
-        let ticket: Self = serde_json::from_slice(&bytes)?;
+        let spec: Self = serde_json::from_slice(&bytes)?;
         fs::remove_file(path)?;
-        if let Some(inherited) = &ticket.inherited {
+        if let Some(inherited) = &spec.inherited {
             // SAFETY: the process has one thread.
             unsafe {
                 let stale = env::vars_os().filter(|(name, _)| !OF_THE_PANE.iter().any(|kept| name == kept));
@@ -70,6 +66,6 @@ impl Ticket {
                 inherited.iter().for_each(|(name, value)| env::set_var(name, value));
             }
         }
-        Ok(ticket)
+        Ok(spec)
     }
 }

@@ -7,22 +7,23 @@ use std::{env, thread, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Ticket, environment};
+use super::{LaunchSpec, environment};
 use crate::badge::{self, Pane};
 use crate::sessions::core::config;
 use crate::system;
+use crate::tmux::workspace::Mark;
 use crate::tmux::workspace::isolated;
-use crate::tmux::workspace::windows::{Destination, Mark};
+use crate::tmux::workspace::windows::Destination;
 use crate::tmux::{PaneId, Server, plugin};
 
-pub struct Site {
+pub struct PreparedServer {
     pub server: Server,
     pub server_pid: u32,
     /// Whether we started the server, and so may configure it.
     pub is_ours: bool,
 }
 
-impl Site {
+impl PreparedServer {
     /// Runs `work` while no other `claude-sessions` changes the server.
     pub fn with<T>(server: &Server, mut work: impl FnMut(&Self) -> Result<T>) -> Result<T> {
         make_socket_folder(server.socket().parent().unwrap_or(Path::new("/")))?;
@@ -73,11 +74,11 @@ impl Site {
         current.unwrap_or_else(|| Destination::project(&self.server, folder))
     }
 
-    pub fn open(&self, destination: &Destination, name: &str, ticket: &Ticket) -> Result<Pane> {
-        let open = |command: &[String]| destination.open(&self.server, name, &ticket.folder, command);
-        let id = ticket.issue(&self.server, open)?;
+    pub fn open(&self, destination: &Destination, name: &str, spec: &LaunchSpec) -> Result<Pane> {
+        let open = |command: &[String]| destination.open(&self.server, name, &spec.folder, command);
+        let id = spec.issue(&self.server, open)?;
         // Claude may have ended already, which is for the caller to report.
-        let _ = Mark::Folder.set(&self.server, id, &ticket.folder);
+        let _ = Mark::Folder.set(&self.server, id, &spec.folder);
         Ok(self.settle(destination, id))
     }
 

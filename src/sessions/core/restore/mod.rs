@@ -1,0 +1,4 @@
+//! Remembering which sessions are open, so that `restore` can bring them back.
+
+pub mod list;
+pub mod tracker;

@@ -1,0 +1,143 @@
+//! A Claude Code conversation, and the process that runs it if there is one.
+
+use std::cmp::Reverse;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::agent::claude::history::Summary;
+use crate::badge::Pane;
+use crate::state::{Badge, Millis};
+use crate::system::process::Process;
+use crate::tmux::workspace::Place;
+
+#[derive(Clone, Debug, Default)]
+pub struct Session {
+    /// The conversation's id. `/clear` gives the same process a new one.
+    pub id: String,
+    /// From `--name` or `/rename`. A live session without one has a name that Claude Code made up.
+    /// Like the title, it can hold any text.
+    pub name: Option<String>,
+    /// The transcript's title, or else the name.
+    pub title: String,
+    /// The folder in which it was started. Empty if a closed conversation does not say.
+    pub cwd: PathBuf,
+    /// There is no such file before the first prompt.
+    pub transcript: PathBuf,
+    pub state: State,
+    /// When the state last changed, in Unix milliseconds.
+    pub since: Millis,
+    /// `None` if it is closed.
+    pub process: Option<Process>,
+    /// `None` if it is closed, or if no tmux pane shows it.
+    pub pane: Option<Pane>,
+    /// The window that holds that pane.
+    pub place: Option<Place>,
+    pub kind: Kind,
+    /// Whether it can be reached through Remote Control.
+    pub is_remote: bool,
+}
+
+/// Ordered with the most urgent first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum State {
+    Badge(Badge),
+    /// It runs, and has no badge.
+    Idle,
+    #[default]
+    Closed,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Kind {
+    #[default]
+    Interactive,
+    /// `claude --bg`, with the id that `claude attach` and `claude stop` take.
+    Background { job: String },
+    /// `claude -p`, or a program that drives Claude Code through its SDK.
+    Headless,
+}
+
+impl State {
+    pub fn all() -> impl Iterator<Item = Self> {
+        Badge::ALL.map(Self::Badge).into_iter().chain([Self::Idle, Self::Closed])
+    }
+
+    /// The state of a live session that has this badge.
+    pub fn live(badge: Option<Badge>) -> Self {
+        badge.map_or(Self::Idle, Self::Badge)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Badge(badge) => badge.name(),
+            Self::Idle => "idle",
+            Self::Closed => "closed",
+        }
+    }
+}
+
+impl Session {
+    pub fn closed(summary: Summary) -> Self {
+        Self {
+            id: summary.id,
+            title: summary.title,
+            cwd: summary.cwd.unwrap_or_default(),
+            transcript: summary.path,
+            since: summary.modified.max(0) as Millis * 1000,
+            ..Self::default()
+        }
+    }
+
+    pub fn pid(&self) -> Option<u32> {
+        self.process.map(|process| process.pid)
+    }
+
+    /// Its process, or an error that says that it is closed.
+    pub fn live_process(&self) -> Result<Process> {
+        self.process.with_context(|| format!("{:?} is closed", self.label()))
+    }
+
+    /// What to call it in a message: its name, or else its title.
+    pub fn label(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.title)
+    }
+
+    pub fn short_id(&self) -> &str {
+        short_id(&self.id)
+    }
+
+    /// Whether this process was started in the session's pane.
+    pub fn is_here(&self) -> bool {
+        self.pane.as_ref().is_some_and(is_here)
+    }
+
+    /// Where it runs, such as `work:2`, `background` or `terminal`. `None` if it is closed.
+    pub fn location(&self) -> Option<String> {
+        self.process?;
+        Some(match (&self.place, &self.kind) {
+            (Some(place), _) => place.to_string(),
+            (None, Kind::Background { .. }) => "background".into(),
+            (None, Kind::Headless) => "headless".into(),
+            (None, Kind::Interactive) => "terminal".into(),
+        })
+    }
+
+    /// A key that sorts the session that most needs the user first.
+    pub fn urgency(&self) -> impl Ord + use<> {
+        (self.state, Reverse(self.since))
+    }
+}
+
+pub fn short_id(id: &str) -> &str {
+    id.get(..8).unwrap_or(id)
+}
+
+/// Whether this process was started in the pane.
+pub fn is_here(pane: &Pane) -> bool {
+    Pane::current().is_some_and(|here| is_same_pane(&here, pane))
+}
+
+pub fn is_same_pane(a: &Pane, b: &Pane) -> bool {
+    a.server_pid == b.server_pid && a.id == b.id
+}

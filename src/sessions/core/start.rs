@@ -1,0 +1,48 @@
+//! Starting a session: in a spare if one fits, with its layout around it.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::launch::{Launch, Options, PreparedServer};
+use super::{archive, layout, live, pool, remote, servers, show};
+use crate::badge::Pane;
+use crate::tmux::Server;
+
+/// Starts a session in a folder, or resumes the conversation with this id there, and shows it.
+/// Like [`show::show`], it may take over the terminal.
+pub fn open(folder: &Path, resume: Option<&str>) -> Result<u8> {
+    if let Some(live) = resume.and_then(|id| live::list().into_iter().find(|live| live.id == id)) {
+        return show::show(&live);
+    }
+    let launch = Launch { resume: resume.map(String::from), ..Launch::new(folder, Options::configured()?)? };
+    start_and_show(&launch, &servers::for_new_sessions())
+}
+
+/// Returns as soon as there is a pane. [`super::launch::ready::wait`] waits for Claude.
+pub fn start(launch: &Launch, server: &Server) -> Result<Pane> {
+    // A mistake in the config file is reported before anything starts.
+    launch.options.layout.as_deref().map(layout::check).transpose()?;
+    pool::size()?;
+    let spec = launch.spec()?;
+    let pane = PreparedServer::with(server, |site| {
+        let destination = site.destination(&launch.folder);
+        let pane = match pool::take(site, launch, &spec) {
+            Some(spare) => site.adopt(&destination, spare, &launch.folder)?,
+            None => site.open(&destination, launch.window_name(), &spec)?,
+        };
+        // A pool that cannot be filled costs only time.
+        let _ = pool::refill(site, launch, &spec);
+        Ok(pane)
+    })?;
+    launch.arrange(&pane)?;
+    // It is in use again. A damaged archive is reported by the lists, and stops no session.
+    launch.resume.iter().for_each(|id| drop(archive::set(id, false)));
+    remote::revive();
+    Ok(pane)
+}
+
+pub fn start_and_show(launch: &Launch, server: &Server) -> Result<u8> {
+    show::check(server).context("start the session with `new -d` instead")?;
+    show::show_pane(&start(launch, server)?, false)
+}
