@@ -10,6 +10,7 @@ mod script;
 mod server;
 mod socket;
 pub mod states;
+mod variable;
 #[cfg(feature = "sessions")]
 pub mod workspace;
 
@@ -20,6 +21,7 @@ pub use client::{Client, MenuItem};
 pub use script::Script;
 use serde::{Deserialize, Serialize};
 pub use server::Server;
+pub use variable::TmuxVariable;
 
 /// A pane's id, such as `%3`. It is unique for the life of its server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

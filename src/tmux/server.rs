@@ -1,4 +1,5 @@
 use std::env;
+use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -11,6 +12,7 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::Script;
 use super::socket::{Reply, Request};
+use super::variable::TmuxVariable;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -36,16 +38,22 @@ impl Server {
     }
 
     /// The server that this process was started in, and the process id that it had then.
+    /// Where `$TMUX` gives no process id, the server is asked for it.
     pub fn surrounding() -> Option<(Self, u32)> {
-        let variable = env::var("TMUX").ok()?;
-        let mut fields = variable.rsplitn(3, ',').skip(1);
-        let pid = fields.next()?.parse().ok()?;
-        Some((Self::at(fields.next()?), pid))
+        let variable = TmuxVariable::of_this_process()?;
+        let server = Self::at(variable.socket);
+        let pid = variable.server_pid.or_else(|| server.pid().ok())?;
+        Some((server, pid))
     }
 
     /// The server that a plain `tmux` command would reach.
     pub fn current() -> Self {
-        Self::surrounding().map_or_else(|| Self::named("default"), |(server, _)| server)
+        TmuxVariable::of_this_process().map_or_else(|| Self::named("default"), |found| Self::at(found.socket))
+    }
+
+    /// The name and value of the variable that makes this the [surrounding](Self::surrounding) server of a child.
+    pub fn variable(&self, server_pid: u32) -> (&'static str, OsString) {
+        (TmuxVariable::NAME, TmuxVariable::build(&self.socket, server_pid))
     }
 
     pub fn with_patience(self, patience: Duration) -> Self {
@@ -95,8 +103,7 @@ impl Server {
 
     fn raw_output(&self, script: &Script) -> Result<String> {
         let arguments = script.arguments();
-        let direct =
-            Request::send(&self.socket, &arguments, self.patience).and_then(|sent| sent.reply(self.patience));
+        let direct = Request::send(&self.socket, &arguments, self.patience).and_then(Request::reply);
         let reply = direct.map_err(|error| self.unreachable(error))?;
         self.has_answered.store(reply.is_some(), Ordering::Relaxed);
         let reply = reply.map_or_else(|| self.through_program(&arguments), Ok)?;

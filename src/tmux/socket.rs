@@ -58,14 +58,15 @@ impl Request {
         let mut stream =
             UnixStream::from(socket(AddressFamily::Unix, SockType::Stream, SockFlag::empty(), None)?);
         stream.set_write_timeout(Some(patience))?;
+        // macOS refuses to set this later, once the server has answered and closed its end.
+        stream.set_read_timeout(Some(patience))?;
         connect(stream.as_raw_fd(), &UnixAddr::new(path)?)?;
         stream.write_all(&messages.concat())?;
         Ok(Self(stream))
     }
 
     /// `None` if the server speaks another version of the protocol, and has run nothing.
-    pub fn reply(self, patience: Duration) -> io::Result<Option<Reply>> {
-        self.0.set_read_timeout(Some(patience))?;
+    pub fn reply(self) -> io::Result<Option<Reply>> {
         let mut reader = BufReader::new(&self.0);
         let mut reply = Reply::default();
         loop {

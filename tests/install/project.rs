@@ -58,7 +58,9 @@ impl Project {
     /// Publishes the built binary as this version, as the release workflow does. Returns the archive.
     pub fn release(&self, version: &str) -> PathBuf {
         if version != VERSION {
-            for name in ["Cargo.toml", ".claude-plugin/plugin.json"] {
+            for name in
+                ["Cargo.toml", ".claude-plugin/plugin.json", "plugin/sessions/.claude-plugin/plugin.json"]
+            {
                 let text = fs::read_to_string(self.source.join(name)).unwrap();
                 fs::write(self.source.join(name), text.replacen(VERSION, version, 1)).unwrap();
             }

@@ -8,7 +8,7 @@ use crate::{panes, picture};
 
 #[test]
 fn they_run_a_server_beside_claude_and_leave_no_trace() {
-    let skill = fs::read_to_string(repo().join("plugin/skills/panes/SKILL.md")).unwrap();
+    let skill = fs::read_to_string(repo().join("plugin/sessions/skills/panes/SKILL.md")).unwrap();
     let blocks: Vec<_> =
         skill.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     let [list, open, start, read, close] = blocks[..] else { panic!("{blocks:?}") };

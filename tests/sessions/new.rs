@@ -115,7 +115,10 @@ fn permissions_are_asked_for_and_an_installed_plugin_is_not_loaded_twice() {
     let session = world.start(&["--", "deploy"]);
 
     pane_of(&world.isolated(), &session).wait_for_badge("question");
-    assert!(!world.home.path(".local/share/claude-status/marketplace").exists());
+    let arguments =
+        stdout_of(world.home.command("ps").args(["-ww", "-o", "args=", "-p", &session["pid"].to_string()]));
+    assert_eq!(arguments.matches("--plugin-dir").count(), 1, "{arguments}");
+    assert!(arguments.contains("marketplace/plugin/sessions"), "{arguments}");
 }
 
 #[test]

@@ -14,6 +14,8 @@ use crate::system::{replace_file, xdg_dir};
 pub const MARKETPLACE: &str = "claude-status";
 /// Claude Code reserves plugin names that start with `claude-`.
 pub const ID: &str = "tmux-status@claude-status";
+/// The second plugin, which has the skills for `claude-sessions` and no hooks.
+pub const SKILLS_ID: &str = "tmux-sessions@claude-status";
 pub const LAUNCHER: &str = "plugin/hook.sh";
 
 macro_rules! embed {
@@ -24,8 +26,9 @@ macro_rules! embed {
 const FILES: &[(&str, &str)] = embed![
     "plugin/hook.sh",
     "plugin/hooks-interrupt.json",
-    "plugin/skills/delegate/SKILL.md",
-    "plugin/skills/panes/SKILL.md",
+    "plugin/sessions/skills/delegate/SKILL.md",
+    "plugin/sessions/skills/panes/SKILL.md",
+    "plugin/sessions/.claude-plugin/plugin.json",
     "hooks.json",
     ".claude-plugin/plugin.json",
     ".claude-plugin/marketplace.json",
@@ -51,6 +54,22 @@ pub fn write_files() -> Result<PathBuf> {
     Ok(folder())
 }
 
+/// The arguments that make `claude` load both plugins, less those that it loads anyway.
+/// The skills are also left out if the user has installed and then disabled them.
+pub fn launch_arguments() -> Result<Vec<String>> {
+    let mut folders = Vec::new();
+    if !is_enabled() {
+        folders.push(folder());
+    }
+    if installed_version_of(SKILLS_ID).is_none() {
+        folders.push(folder().join("plugin/sessions"));
+    }
+    if !folders.is_empty() {
+        write_files()?;
+    }
+    Ok(folders.iter().map(|folder| format!("--plugin-dir={}", folder.display())).collect())
+}
+
 pub fn files_are_current() -> bool {
     outdated_files().next().is_none()
 }
@@ -66,8 +85,12 @@ pub fn is_switched_on() -> bool {
 
 /// The version that is installed for the user, as opposed to one project.
 pub fn installed_version() -> Option<String> {
+    installed_version_of(ID)
+}
+
+pub fn installed_version_of(id: &str) -> Option<String> {
     let installed = read("plugins/installed_plugins.json").ok()?;
-    let install = installed["plugins"][ID].as_array()?.iter().find(|install| install["scope"] == "user")?;
+    let install = installed["plugins"][id].as_array()?.iter().find(|install| install["scope"] == "user")?;
     install["version"].as_str().map(String::from)
 }
 

@@ -52,8 +52,11 @@ pub struct Tmux {
 }
 
 impl Tmux {
-    /// The newest version that is installed for the tests, or else the one on `PATH`.
+    /// The last extra one, or else the newest that is installed for the tests, or else the one on `PATH`.
     pub fn newest() -> Self {
+        if let Some(extra) = Self::extras().pop() {
+            return extra;
+        }
         let newest =
             TMUX_VERSIONS.into_iter().rfind(|version| installed(&format!("tmux-{version}")).is_some());
         newest.and_then(Self::version).unwrap_or_else(Self::on_path)
@@ -65,9 +68,10 @@ impl Tmux {
         Some(Self { program, version: version.to_owned() })
     }
 
-    /// Every supported version that is installed, oldest first, or else the one on `PATH`.
+    /// Every supported version that is installed, oldest first, and the extra ones. Or else the one on `PATH`.
     pub fn all() -> Vec<Self> {
-        let installed: Vec<_> = TMUX_VERSIONS.into_iter().filter_map(Self::version).collect();
+        let installed: Vec<_> =
+            TMUX_VERSIONS.into_iter().filter_map(Self::version).chain(Self::extras()).collect();
         if installed.is_empty() { vec![Self::on_path()] } else { installed }
     }
 
@@ -76,6 +80,16 @@ impl Tmux {
             .map(|folder| folder.join("tmux"))
             .find(|program| program.is_file())
             .expect("no tmux: install it, or run scripts/test-tools");
+        Self::at(program)
+    }
+
+    /// The programs in `CLAUDE_STATUS_TEST_TMUX`, separated by colons, such as a build of the development branch.
+    fn extras() -> Vec<Self> {
+        let programs = env::var_os("CLAUDE_STATUS_TEST_TMUX").unwrap_or_default();
+        env::split_paths(&programs).filter(|program| !program.as_os_str().is_empty()).map(Self::at).collect()
+    }
+
+    fn at(program: PathBuf) -> Self {
         let version = stdout_of(Command::new(&program).arg("-V")).replace("tmux ", "");
         Self { program, version }
     }
