@@ -34,9 +34,9 @@ fn samples_are_summarised() {
     found.sort();
     let expected = [
         "1111|Add health endpoint|/home/user/code/shop-api|true|7",
-        "2222|survey|/home/user/code/shop-api|true|4",
+        "2222|Survey the code|/home/user/code/shop-api|true|4",
         "3333|Review the parser|/home/user/code/my_parser.v2|true|4",
-        "4444|essay|/home/user/code/my_parser.v2|true|7",
+        "4444|Essay on terminals|/home/user/code/my_parser.v2|true|7",
         "bdaa||/home/user/code/my_parser.v2|false|0",
     ];
     assert_eq!(found, expected);
@@ -49,7 +49,7 @@ fn a_summary_finds_a_far_title_and_the_starting_folder() {
     moved["cwd"] = json!("/somewhere/else");
     let title = json!({ "type": "custom-title", "customTitle": "named" });
     let summary = Summary::read(&transcript(&home, "a", &[title, prompt("first"), moved.clone()])).unwrap();
-    assert_eq!((summary.title.as_str(), summary.cwd.unwrap()), ("named", "/code/app".into()));
+    assert_eq!((summary.name.as_deref(), summary.cwd.unwrap()), (Some("named"), "/code/app".into()));
     assert_eq!(Summary::read(&transcript(&home, "b", &[prompt("first"), moved])).unwrap().title, "first");
 }
 

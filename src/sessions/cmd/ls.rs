@@ -7,10 +7,9 @@ use std::io;
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 
-use crate::agent::claude::history;
 use crate::sessions::core::listing::Listing;
 use crate::sessions::core::session::{Session, State};
-use crate::sessions::core::{archive, live, popup};
+use crate::sessions::core::{archive, conversations, live, popup};
 use crate::sessions::ui::{output, session_table};
 
 #[derive(clap::Args)]
@@ -56,8 +55,8 @@ pub fn run(Arguments { all, status, hide, sort, json, .. }: Arguments) -> Result
     if (all || !status.is_empty()) && is_shown(State::Closed.name()) {
         let mut seen: HashSet<String> = rows.iter().map(|row| row.id.clone()).collect();
         seen.extend(archive::ids()?);
-        let closed = history::summaries(&history::all_transcripts()).into_iter();
-        rows.extend(closed.filter(|it| it.has_prompt && seen.insert(it.id.clone())).map(Session::closed));
+        let closed = conversations::all()?.into_iter();
+        rows.extend(closed.filter(|it| seen.insert(it.id.clone())).map(Session::closed));
     }
     rows.retain(|row| is_shown(row.state.name()));
     rows.sort_by_key(|row| Reverse(row.since));

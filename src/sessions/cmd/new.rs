@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use crate::agent::claude::history::{self, Summary};
+use crate::agent::claude::history::Summary;
 use crate::badge::{Pane, SPARES};
 use crate::exit;
 use crate::sessions::core::folders::real_folder;
@@ -15,7 +15,7 @@ use crate::sessions::core::launch::{Launch, Options};
 use crate::sessions::core::listing::Listing;
 use crate::sessions::core::session::Session;
 use crate::sessions::core::start::{start, start_and_show};
-use crate::sessions::core::{live, remote, restore, servers, show};
+use crate::sessions::core::{accounts, conversations, live, remote, restore, servers, show};
 use crate::sessions::ui::output;
 use crate::tmux::Server;
 use crate::tmux::workspace::Mark;
@@ -27,7 +27,7 @@ pub struct Arguments {
     /// Stay here. Print the session's id once Claude is ready for a prompt
     #[arg(short, long)]
     detach: bool,
-    /// Go on with the conversation whose id starts so
+    /// Go on with the conversation that has this name, or whose id starts so
     #[arg(short, long, value_name = "ID", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     resume: Option<String>,
     #[command(flatten)]
@@ -125,12 +125,12 @@ pub fn beside(target: &str) -> Result<u8> {
     started.or_else(|error| pane.server.message(None, &format!("claude-sessions: {error:#}")).map(|()| 0))
 }
 
-fn conversation(prefix: &str) -> Result<Summary> {
-    let found = history::find(prefix)?;
-    let path = found.with_context(|| {
-        format!("no conversation's id starts with {prefix:?}; see `claude-sessions ls --all`")
+fn conversation(name: &str) -> Result<Summary> {
+    let conversation = conversations::find(name)?.with_context(|| {
+        format!("no conversation's id starts with {name:?}, and none has that name; see `claude-sessions ls --all`")
     })?;
-    Summary::read(&path).with_context(|| format!("cannot read {}", path.display()))
+    accounts::switch_to_owner(&conversation.path, std::env::args_os().skip(1))?;
+    Ok(conversation)
 }
 
 fn launch(dir: Option<&Path>, conversation: Option<Summary>, options: Options) -> Result<Launch> {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::accounts;
 use super::session::{Kind, Session};
 use crate::tmux::PaneId;
 
@@ -13,6 +14,8 @@ pub struct Listing<'a> {
     name: Option<&'a str>,
     title: &'a str,
     cwd: &'a Path,
+    branch: Option<&'a str>,
+    account: Option<&'static str>,
     state: &'static str,
     /// Unix seconds.
     since: u64,
@@ -38,6 +41,8 @@ impl<'a> Listing<'a> {
             name: session.name.as_deref(),
             title: &session.title,
             cwd: &session.cwd,
+            branch: session.branch.as_deref(),
+            account: accounts::of(&session.transcript).and_then(|account| account.name.as_deref()),
             state: session.state.name(),
             since: session.since / 1000,
             kind: session.process.map(|_| kind),

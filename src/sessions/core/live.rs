@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::servers;
 use super::session::{Kind, Session, State, is_same_pane};
 use super::variables::{self, OPTIONS, PANEL, REMOTE, ROLE};
+use super::{project, servers};
 use crate::agent::claude::history::{self, Summary};
 use crate::agent::claude::status_file::{self, StatusFile};
 use crate::badge::{self, Entry, Pane, Record, SPARES};
@@ -143,6 +143,7 @@ impl Found {
             title: title.filter(|title| !title.is_empty()).unwrap_or_else(|| name.clone()),
             id,
             name: Some(name),
+            branch: project::branch_of(&cwd),
             cwd,
             process: Some(process),
             state: State::live(badge),

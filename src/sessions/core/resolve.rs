@@ -3,8 +3,7 @@
 use anyhow::{Context, Result, bail};
 
 use super::session::{Session, is_same_pane};
-use super::{live, servers};
-use crate::agent::claude::history::{self, Summary};
+use super::{conversations, live, servers};
 use crate::badge::Pane;
 use crate::text;
 use crate::tmux::{PaneId, Server};
@@ -27,13 +26,12 @@ pub fn live_or_closed(name: &str) -> Result<Session> {
     let is_by_prefix = |session: &Session| session.id != name && session.id.starts_with(name);
     if let Some(session) = found {
         if is_by_prefix(&session) && session.name.as_deref() != Some(name) {
-            history::find(name)?;
+            conversations::find(name)?;
         }
         return Ok(session);
     }
-    let path = history::find(name)?
+    let summary = conversations::find(name)?
         .with_context(|| format!("no session is called {name:?}; `claude-sessions ls --all` lists them"))?;
-    let summary = Summary::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok(Session::closed(summary))
 }
 

@@ -22,6 +22,8 @@ pub struct Session {
     pub title: String,
     /// The folder in which it was started. Empty if a closed conversation does not say.
     pub cwd: PathBuf,
+    /// The git branch that is checked out there, or was when a closed conversation ended.
+    pub branch: Option<String>,
     /// There is no such file before the first prompt.
     pub transcript: PathBuf,
     pub state: State,
@@ -81,7 +83,10 @@ impl Session {
     pub fn closed(summary: Summary) -> Self {
         Self {
             id: summary.id,
+            name: summary.name,
             title: summary.title,
+            branch: summary.branch,
+            kind: if summary.is_headless { Kind::Headless } else { Kind::Interactive },
             cwd: summary.cwd.unwrap_or_default(),
             transcript: summary.path,
             since: summary.modified.max(0) as Millis * 1000,
@@ -101,6 +106,14 @@ impl Session {
     /// What to call it in a message: its name, or else its title.
     pub fn label(&self) -> &str {
         self.name.as_deref().unwrap_or(&self.title)
+    }
+
+    /// What to call it in a list: its name, followed by its title where that differs.
+    pub fn name_and_title(&self) -> String {
+        match &self.name {
+            Some(name) if *name != self.title => format!("{name}: {}", self.title),
+            _ => self.title.clone(),
+        }
     }
 
     pub fn short_id(&self) -> &str {

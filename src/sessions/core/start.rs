@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::launch::{Launch, Options, PreparedServer};
-use super::{archive, layout, live, pool, remote, servers, show};
+use super::{archive, layout, live, moves, pool, remote, servers, show};
 use crate::badge::Pane;
 use crate::tmux::Server;
 
@@ -38,6 +38,7 @@ pub fn start(launch: &Launch, server: &Server) -> Result<Pane> {
     launch.arrange(&pane)?;
     // It is in use again. A damaged archive is reported by the lists, and stops no session.
     launch.resume.iter().for_each(|id| drop(archive::set(id, false)));
+    moves::note(launch.folder.as_ref());
     remote::revive();
     Ok(pane)
 }

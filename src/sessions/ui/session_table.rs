@@ -24,10 +24,7 @@ fn cells(session: &Session, now: u64, widest: usize) -> Vec<String> {
         folder = format!("…/{}", session.cwd.file_name().unwrap_or_default().display());
     }
     let tag = if session.is_remote { "[remote] " } else { "" };
-    let name = match &session.name {
-        Some(name) if *name != session.title => format!("{tag}{name}: {}", session.title),
-        _ => format!("{tag}{}", session.title),
-    };
+    let name = format!("{tag}{}", session.name_and_title());
     vec![
         session.short_id().into(),
         session.state.name().into(),

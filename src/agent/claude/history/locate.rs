@@ -3,18 +3,47 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use unicode_normalization::UnicodeNormalization;
 
-const LONGEST_NAME: usize = 200;
+/// Claude Code cuts a longer folder name at this length, and adds a hash.
+const MAX_NAME_LENGTH: usize = 200;
 
+/// The folder that holds the transcripts of the account in use.
 pub fn projects_dir() -> PathBuf {
-    crate::agent::claude::config_dir().join("projects")
+    projects_dir_in(&crate::agent::claude::config_dir())
+}
+
+pub fn projects_dir_in(config_dir: &Path) -> PathBuf {
+    config_dir.join("projects")
 }
 
 /// The folder for conversations started in `cwd`. Projects can share one: `a-b` and `a/b` do.
 pub fn project_dir(cwd: &Path) -> PathBuf {
+    project_dir_in(&projects_dir(), cwd)
+}
+
+pub fn project_dir_in(projects_dir: &Path, cwd: &Path) -> PathBuf {
     let resolved = cwd.canonicalize().or_else(|_| std::path::absolute(cwd));
-    projects_dir().join(project_name(resolved.as_deref().unwrap_or(cwd)))
+    let mut folders = project_names(resolved.as_deref().unwrap_or(cwd)).map(|name| projects_dir.join(name));
+    if folders[0] != folders[1] && !folders[0].exists() && folders[1].exists() {
+        folders.reverse();
+    }
+    let [likelier, _] = folders;
+    likelier
+}
+
+/// Whether the transcript lies in the folder for conversations started in `cwd`, whose links are resolved.
+pub fn is_filed_under(transcript: &Path, cwd: &Path) -> bool {
+    let folder = transcript.parent().and_then(Path::file_name).unwrap_or_default();
+    project_names(cwd).iter().any(|name| folder == name.as_str())
+}
+
+/// The two names that a path with accents can be filed under, this system's first. Claude Code for macOS composes
+/// `e` and a combining accent into `é` before it makes the name, and Claude Code for Linux does not.
+fn project_names(cwd: &Path) -> [String; 2] {
+    let as_written = project_name(cwd);
+    let composed = project_name(cwd.to_string_lossy().nfc().collect::<String>().as_ref());
+    if cfg!(target_os = "macos") { [composed, as_written] } else { [as_written, composed] }
 }
 
 /// Claude Code's folder name for an absolute path whose links are already resolved.
@@ -22,8 +51,8 @@ pub fn project_name(cwd: &Path) -> String {
     let units: Vec<u16> = cwd.to_string_lossy().encode_utf16().collect();
     let letter =
         |unit: &u16| u8::try_from(*unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-    let name: String = units.iter().take(LONGEST_NAME).map(letter).collect();
-    if units.len() <= LONGEST_NAME {
+    let name: String = units.iter().take(MAX_NAME_LENGTH).map(letter).collect();
+    if units.len() <= MAX_NAME_LENGTH {
         return name;
     }
     let hash = units.iter().fold(0i32, |hash, &unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
@@ -36,17 +65,24 @@ fn base36(number: u32) -> String {
     digits
 }
 
-/// A line's `cwd` follows Claude's `cd`. The project folder says which ancestor it started in.
+/// The folder in which a conversation was started. A line's `cwd` follows Claude's `cd`, so this is the ancestor
+/// of `cwd` that the transcript's folder is named after.
 pub fn project_root(cwd: &Path, project_dir: &Path) -> Option<PathBuf> {
     let folder = project_dir.file_name()?;
-    cwd.ancestors().find(|dir| *folder == *project_name(dir)).map(Path::to_owned)
+    cwd.ancestors()
+        .find(|dir| project_names(dir).iter().any(|name| folder == name.as_str()))
+        .map(Path::to_owned)
 }
 
 pub fn project_dirs() -> Vec<PathBuf> {
+    project_dirs_in(&projects_dir())
+}
+
+pub fn project_dirs_in(projects_dir: &Path) -> Vec<PathBuf> {
     // The listing tells most folders with no further system call.
     let is_dir =
         |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir()) || entry.path().is_dir();
-    fs::read_dir(projects_dir())
+    fs::read_dir(projects_dir)
         .into_iter()
         .flatten()
         .flatten()
@@ -58,10 +94,6 @@ pub fn project_dirs() -> Vec<PathBuf> {
 /// The conversations in one project folder, in no particular order.
 pub fn transcripts_in(project_dir: &Path) -> Vec<PathBuf> {
     entries(project_dir).filter(|path| is_conversation(path)).collect()
-}
-
-pub fn all_transcripts() -> Vec<PathBuf> {
-    project_dirs().iter().flat_map(|dir| transcripts_in(dir)).collect()
 }
 
 pub fn session_id(transcript: &Path) -> String {
@@ -99,20 +131,6 @@ fn subagents_under(dir: &Path) -> Vec<PathBuf> {
 /// The transcript of a session, in whichever project it is.
 pub fn locate(session_id: &str) -> Option<PathBuf> {
     entries(&projects_dir()).map(|dir| dir.join(format!("{session_id}.jsonl"))).find(|path| path.is_file())
-}
-
-/// The transcript whose session id starts with `prefix`. Several are an error that lists them.
-pub fn find(prefix: &str) -> Result<Option<PathBuf>> {
-    let mut found = all_transcripts();
-    found.retain(|path| session_id(path).starts_with(prefix));
-    let mut ids: Vec<String> = found.iter().map(|path| session_id(path)).collect();
-    ids.sort();
-    ids.dedup();
-    if ids.len() > 1 {
-        bail!("{prefix:?} starts {} session ids; give more of one:\n  {}", ids.len(), ids.join("\n  "));
-    }
-    // A project that was moved can leave the same conversation in two folders.
-    Ok(found.into_iter().max_by_key(|path| fs::metadata(path).and_then(|file| file.modified()).ok()))
 }
 
 pub(super) fn entries(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {

@@ -14,8 +14,9 @@ mod usage;
 
 pub use event::{Event, EventKind};
 pub use locate::{
-    all_transcripts, find, is_conversation, is_subagent, locate, project_dir, project_dirs, project_name,
-    project_root, projects_dir, session_id, transcripts_and_subagents_in, transcripts_in,
+    is_conversation, is_filed_under, is_subagent, locate, project_dir, project_dir_in, project_dirs,
+    project_dirs_in, project_name, project_root, projects_dir, projects_dir_in, session_id,
+    transcripts_and_subagents_in, transcripts_in,
 };
 pub use price::{Spend, prices_date, prices_hash, short_model_name};
 pub use reader::{Line, Reader, read_backwards};
@@ -23,5 +24,5 @@ pub use record::{Block, Field, Kind, Message, Record, stable_hash};
 pub use repeat::LastReply;
 pub use stats::{Stats, ranked};
 pub use subagent::{Subagent, SubagentStatus, Subagents};
-pub use summary::{MessageCounter, Summary, last_messages, summaries};
+pub use summary::{MessageCounter, Summary, last_messages, starting_commit, summaries};
 pub use usage::Tokens;

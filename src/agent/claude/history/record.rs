@@ -105,6 +105,7 @@ pub struct Record<'a> {
     pub cwd: Field<'a>,
     pub git_branch: Field<'a>,
     pub version: Field<'a>,
+    pub entrypoint: Field<'a>,
     pub is_sidechain: Field<'a>,
     pub is_meta: Field<'a>,
     pub is_compact_summary: Field<'a>,

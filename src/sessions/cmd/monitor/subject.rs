@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use super::Page;
 use crate::agent::claude::history::{self, Summary};
 use crate::badge::Pane;
+use crate::sessions::core::conversations;
 use crate::sessions::core::session::Session;
 use crate::sessions::core::{live, resolve};
 use crate::text::short_path;
@@ -93,13 +94,13 @@ impl Target {
 }
 
 fn named(name: &str) -> Result<(Rule, Subject)> {
-    match (resolve::live(name), history::find(name)) {
+    match (resolve::live(name), conversations::find(name)) {
         // A prefix that closed conversations share is ambiguous, even if only one of them is live.
         (Ok(live), Err(ambiguous)) if live.id.starts_with(name) => Err(ambiguous),
         (Ok(live), _) => Ok((Rule::Process(live.live_process()?.pid), Subject::live(live))),
         (Err(not_live), closed) => {
             let unknown = || not_live.context(format!("found no file, folder or conversation id {name:?}"));
-            Ok((Rule::File, Subject::closed(&Summary::read(&closed?.ok_or_else(unknown)?)?)))
+            Ok((Rule::File, Subject::closed(&closed?.ok_or_else(unknown)?)))
         }
     }
 }

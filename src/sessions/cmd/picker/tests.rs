@@ -44,7 +44,16 @@ fn path(id: u32) -> PathBuf {
 
 fn summary(id: u32, title: &str, modified: i64) -> Summary {
     let (title, cwd) = (title.into(), Some("/p".into()));
-    Summary { id: id.to_string(), path: path(id), title, cwd, modified, size: 1, has_prompt: true }
+    Summary {
+        id: id.to_string(),
+        path: path(id),
+        title,
+        cwd,
+        modified,
+        size: 1,
+        has_prompt: true,
+        ..Summary::default()
+    }
 }
 
 fn stored(changed: Vec<Summary>, is_last: bool) -> News {

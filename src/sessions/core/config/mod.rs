@@ -13,7 +13,7 @@ use toml::de::DeTable;
 
 use crate::system::xdg_dir;
 
-const TABLES: [&str; 7] = ["new", "pool", "picker", "monitor", "activity", "layouts", "ralph"];
+const TABLES: [&str; 8] = ["accounts", "new", "pool", "picker", "monitor", "activity", "layouts", "ralph"];
 
 pub fn path() -> PathBuf {
     xdg_dir("XDG_CONFIG_HOME", ".config").join("config.toml")

@@ -1,0 +1,69 @@
+//! The conversations that Claude Code has stored, in every account.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::session::short_id;
+use super::{accounts, moves};
+use crate::agent::claude::history::{self, Summary};
+use crate::text;
+
+/// The folders that hold transcripts, one for each folder that a session was started in.
+pub fn folders() -> Result<Vec<PathBuf>> {
+    Ok(accounts::projects_dirs()?.iter().flat_map(|projects| history::project_dirs_in(projects)).collect())
+}
+
+pub fn transcripts() -> Result<Vec<PathBuf>> {
+    Ok(folders()?.iter().flat_map(|folder| history::transcripts_in(folder)).collect())
+}
+
+/// Those of the transcripts that can be read, newest first. `cwd` follows a project that was renamed.
+pub fn read(transcripts: &[PathBuf]) -> Vec<Summary> {
+    let mut summaries = history::summaries(transcripts);
+    moves::follow(&mut summaries);
+    summaries
+}
+
+/// Every conversation that has a prompt, live or closed, newest first.
+pub fn all() -> Result<Vec<Summary>> {
+    let mut all = without_copies(read(&transcripts()?));
+    all.retain(|summary| summary.has_prompt);
+    Ok(all)
+}
+
+/// A conversation by its id, its name, or the start of its id, in that order. Several are an error that lists them.
+pub fn find(name: &str) -> Result<Option<Summary>> {
+    let transcripts = transcripts()?;
+    let has_id = |path: &&PathBuf| history::session_id(path) == name;
+    let mut found = read(&transcripts.iter().filter(has_id).cloned().collect::<Vec<_>>());
+    if found.is_empty() && !name.is_empty() {
+        found = without_copies(read(&transcripts));
+        let is_named = |summary: &Summary| summary.name.as_deref() == Some(name);
+        if found.iter().any(is_named) {
+            found.retain(is_named);
+        } else {
+            found.retain(|summary| summary.id.starts_with(name));
+        }
+    }
+    let mut found = without_copies(found);
+    if found.len() > 1 {
+        let now = (crate::system::now() / 1000) as i64;
+        let row = |summary: &Summary| {
+            let age = text::age(now.saturating_sub(summary.modified).max(0) as u64);
+            let id = if summary.id.starts_with(name) { &summary.id } else { short_id(&summary.id) };
+            vec![id.to_owned(), age, text::fit(&summary.title, 36)]
+        };
+        let rows = text::columns(&found.iter().map(row).collect::<Vec<_>>());
+        bail!("{name:?} could be {} conversations; name one by its id:\n  {}", rows.len(), rows.join("\n  "));
+    }
+    Ok(found.pop())
+}
+
+/// Keeps the first of each id. A project that was moved can leave the same conversation in two folders.
+pub fn without_copies(mut summaries: Vec<Summary>) -> Vec<Summary> {
+    let mut seen = HashSet::new();
+    summaries.retain(|summary| seen.insert(summary.id.clone()));
+    summaries
+}
