@@ -18,12 +18,17 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result};
 
+use crate::agent::claude::plugin_files;
 use crate::badge::{Pane, watcher};
 
 pub fn run(arguments: Vec<OsString>) -> Result<u8> {
     // What programs run neither pays for the argument parser, nor fails on what another version passes it.
     match arguments.get(1).and_then(|command| command.to_str()) {
         Some("hook") if !arguments.iter().any(|argument| argument == "--help") => hook::run(),
+        Some(plugin_files::COPY_COMMAND) => match plugin_files::hand_over_if_outdated(&arguments) {
+            Ok(()) => hook::run(),
+            Err(_) => Ok(0),
+        },
         Some("watch") => watch(&operands(&arguments)),
         Some("refresh") => refresh::run(&operands(&arguments)),
         Some("tab") => refresh::filter_tab(),

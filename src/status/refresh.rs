@@ -10,7 +10,7 @@ use crate::system;
 use crate::tmux::{PaneId, Server, plugin, states};
 
 pub fn load(server: &Server) -> Result<u8> {
-    plugin::load(server, &system::status_binary()?)?;
+    plugin::load(server, &system::status_binary()?, None)?;
     let _ = watcher::revive(server, server.pid()?);
     Ok(0)
 }

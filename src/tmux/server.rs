@@ -60,6 +60,11 @@ impl Server {
         Self { patience, ..self }
     }
 
+    /// False on a machine that has no tmux, such as one that is only reached by ssh from a pane.
+    pub fn can_exist(&self) -> bool {
+        self.socket.exists() || crate::system::which("tmux").is_some()
+    }
+
     pub fn socket(&self) -> &Path {
         &self.socket
     }

@@ -97,3 +97,22 @@ fn the_tmux_half() {
     stdout_of(pane.command("sh").args(["-c", "echo not json | \"$0\" hook"]).arg(claude_status()));
     fix_for(&pane, "warn  a hook failed");
 }
+
+#[test]
+fn what_the_shell_plugin_has_left() {
+    let user = User::new();
+    let plugins = json!([{ "name": "tmux-claude-status", "source": "./" }]);
+    let manifest =
+        json!({ "name": "tmux-claude-status", "owner": { "name": "someone" }, "plugins": plugins });
+    user.home.write("old/.claude-plugin/marketplace.json", manifest.to_string());
+    user.claude_plugin(&["marketplace", "add", user.home.path("old").to_str().unwrap()]);
+    user.home.write(
+        ".tmux.conf",
+        "set -g @plugin 'someone/tmux-claude-status'\n\
+         set-hook -g session-window-changed 'if -F \"#{@claude_badge_clear_on_visit}\" \"set -wu @claude_status\"'\n",
+    );
+    let pane = user.start_tmux().pane("main:");
+    mend(&pane, "warn  Claude Code still has the shell plugin");
+    mend(&pane, "warn  tmux still has a hook of the shell plugin");
+    assert_says(&fix_for(&pane, "warn  ~/.tmux.conf still loads the shell plugin"), "@plugin 'someone/");
+}

@@ -3,8 +3,10 @@
 mod cargo;
 mod doctor;
 mod download;
+mod hooks;
 mod project;
 mod setup;
 mod tpm;
 mod upgrade;
 mod user;
+mod users_files;

@@ -11,7 +11,7 @@ use support::{Home, Server, claude_status, on_every_tmux, repo, stdout_of, wait_
 use crate::project::Project;
 use crate::user::{User, VERSION, assert_says, collect, outcome, watchers};
 
-fn json_in(path: &Path) -> Value {
+pub fn json_in(path: &Path) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
@@ -21,7 +21,7 @@ fn all_settings(server: &Server) -> [String; 5] {
 }
 
 /// For the tests of tmux.conf, where the real one would only cost time.
-fn with_idle_claude(home: Home) -> User {
+pub fn with_idle_claude(home: Home) -> User {
     let user = User::at(home);
     fs::remove_file(user.home.path("bin/claude")).unwrap();
     user.home.script("claude", "#!/bin/sh\n");
@@ -74,17 +74,31 @@ fn one_script_sets_up_everything_and_uninstall_undoes_it_under_a_live_session() 
     (old_settings["enabledPlugins"], old_settings["extraKnownMarketplaces"]) = (json!({}), json!({}));
     assert_eq!(json_in(&settings), old_settings);
     let mut files = user.files();
-    files.remove(&user.data("marketplace/plugin/hook.sh")).unwrap();
+    for program in ["hook.sh", "claude-status"] {
+        assert!(
+            files.remove(&user.data("marketplace/plugin").join(program)).unwrap().starts_with("#!/bin/sh\n#")
+        );
+    }
     assert_eq!(files, old_files);
 }
 
 #[test]
-fn the_line_loads_on_every_tmux_from_any_folder() {
+fn the_line_loads_on_every_tmux_from_any_folder_and_after_any_last_line() {
     on_every_tmux(|home| {
         let user = with_idle_claude(home.clone());
-        for data in [".local/share", "it's \"my\" #{data} $HOME"] {
+        for (data, config) in [
+            ("it's \"my\" #{data} $HOME", "set -g mouse on"),
+            (".local/share", "set -g mouse on \\\n"),
+            (".local/share", "set -g mouse on\\"),
+            (".local/share", "set -g mouse on\n# a comment \\\n"),
+            // As the first release left it.
+            (
+                ".local/share",
+                "set -g mouse on \\\nrun-shell '~/.local/share/claude-status/claude-status load' # added by claude-status setup\n",
+            ),
+        ] {
             home.set_env("XDG_DATA_HOME", home.path(data));
-            home.write(".tmux.conf", "set -g mouse on");
+            home.write(".tmux.conf", config);
             user.status(&["setup", "--tmux"]);
             let server = user.start_tmux();
             let pane = server.new_window("work");
@@ -203,7 +217,7 @@ fn setup_names_what_stops_it() {
     fs::remove_file(settings).unwrap();
     fs::remove_file(user.home.path("bin/claude")).unwrap();
     user.home.set_env("PATH", user.home.path("bin"));
-    assert_says(&setup().1, "cannot find claude");
+    assert_says(&setup().1, "claude is not on PATH");
     user.home.script("claude", "#!/bin/sh\necho blocked by policy >&2; exit 1\n");
     let (code, said) = setup();
     assert_eq!(code, 1);
@@ -231,12 +245,15 @@ fn the_binary_carries_every_file_of_the_plugin() {
         collect(&root.join("plugin"), &mut files);
         // Pi's extension is nothing to Claude Code.
         files.retain(|path, _| !path.starts_with(root.join("plugin/pi")));
+        files.remove(&user.data("marketplace/plugin/claude-status"));
         files.into_keys().map(|path| path.strip_prefix(root).unwrap().to_owned()).collect::<Vec<_>>()
     };
     assert_eq!(
         files_in(&user.data("marketplace")),
         files_in(repo()),
-        "list each in src/agent/claude/plugin.rs"
+        "list each in src/agent/claude/plugin_files.rs"
     );
-    assert_eq!(json_in(&repo().join(".claude-plugin/plugin.json"))["version"], VERSION);
+    for plugin in [".", "plugin/sessions"] {
+        assert_eq!(json_in(&repo().join(plugin).join(".claude-plugin/plugin.json"))["version"], VERSION);
+    }
 }

@@ -63,6 +63,15 @@ fn the_plugin_line_and_a_key_are_enough_and_so_is_an_update() {
     client.wait_for_status("work 🔄");
     user.claude.release("reply");
     client.wait_for_status("work ✅");
+
+    stdout_of(work.command("sed").args(["-i.old", "/@plugin/d"]).arg(user.home.path(".tmux.conf")));
+    stdout_of(&mut work.command(tools::tpm().unwrap().join("bin/clean_plugins")));
+    let verdict = stdout_of(work.command("claude-status").arg("doctor"));
+    assert_says(
+        &verdict,
+        "was removed, but Claude Code still has the plugin\n        fix: claude-status uninstall",
+    );
+    fs::rename(user.home.path(".tmux.conf.old"), user.home.path(".tmux.conf")).unwrap();
     assert_says(
         &stdout_of(work.command("claude-status").arg("uninstall")),
         "Take this line of yours out of ~/.tmux.conf",

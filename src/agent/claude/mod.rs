@@ -4,6 +4,7 @@
 pub mod history;
 pub mod hook;
 pub mod plugin;
+pub mod plugin_files;
 pub mod program;
 pub mod status_file;
 pub mod transcript_end;

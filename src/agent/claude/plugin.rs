@@ -1,115 +1,108 @@
-//! Our plugin for Claude Code: its files, which the binary carries, and what Claude Code has recorded of it.
+//! Our two plugins for Claude Code: what it has recorded of them, and its `claude plugin` command.
 
-use std::fs::{self, Permissions};
-use std::io;
-use std::os::unix::fs::PermissionsExt;
+use std::ffi::OsStr;
 use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::{fs, io};
 
-use anyhow::{Context, Result};
-use serde_json::Value;
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
 
-use super::config_dir;
-use crate::system::{replace_file, xdg_dir};
+use crate::agent::claude::{config_dir, plugin_files, program};
 
 pub const MARKETPLACE: &str = "claude-status";
-/// Claude Code reserves plugin names that start with `claude-`.
+/// The plugin with the hooks. Claude Code reserves plugin names that start with `claude-`.
 pub const ID: &str = "tmux-status@claude-status";
-/// The second plugin, which has the skills for `claude-sessions` and no hooks.
+/// The plugin with the skills for `claude-sessions`.
 pub const SKILLS_ID: &str = "tmux-sessions@claude-status";
-pub const LAUNCHER: &str = "plugin/hook.sh";
-
-macro_rules! embed {
-    ($($path:literal),* $(,)?) => { &[$(($path, include_str!(concat!("../../../", $path)))),*] };
-}
-
-/// The manifests come last, so that they never name a file that is not there yet.
-const FILES: &[(&str, &str)] = embed![
-    "plugin/hook.sh",
-    "plugin/hooks-interrupt.json",
-    "plugin/sessions/skills/delegate/SKILL.md",
-    "plugin/sessions/skills/panes/SKILL.md",
-    "plugin/sessions/.claude-plugin/plugin.json",
-    "hooks.json",
-    ".claude-plugin/plugin.json",
-    ".claude-plugin/marketplace.json",
-];
-
-/// Where the launcher looks for the binary, and where all that we install is kept.
-pub fn data_dir() -> PathBuf {
-    xdg_dir("XDG_DATA_HOME", ".local/share")
-}
-
-/// The plugin, which is also its own marketplace.
-pub fn folder() -> PathBuf {
-    data_dir().join("marketplace")
-}
-
-/// Brings [`folder`] up to date and returns it. Running sessions and other writers never see half a file.
-pub fn write_files() -> Result<PathBuf> {
-    for (path, text) in outdated_files() {
-        let mode = if text.starts_with("#!") { 0o755 } else { 0o644 };
-        replace_file(&path, text.as_bytes(), Permissions::from_mode(mode))
-            .with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(folder())
-}
 
 /// The arguments that make `claude` load both plugins, less those that it loads anyway.
 /// The skills are also left out if the user has installed and then disabled them.
 pub fn launch_arguments() -> Result<Vec<String>> {
     let mut folders = Vec::new();
     if !is_enabled() {
-        folders.push(folder());
+        folders.push(plugin_files::write_hooks(None)?);
     }
-    if installed_version_of(SKILLS_ID).is_none() {
-        folders.push(folder().join("plugin/sessions"));
-    }
-    if !folders.is_empty() {
-        write_files()?;
+    if installed_version(SKILLS_ID).is_none() {
+        folders.push(plugin_files::write_skills()?);
     }
     Ok(folders.iter().map(|folder| format!("--plugin-dir={}", folder.display())).collect())
 }
 
-pub fn files_are_current() -> bool {
-    outdated_files().next().is_none()
-}
-
-/// Whether a plain `claude` loads the plugin. A project's own settings are not consulted.
+/// Whether a plain `claude` runs our hooks. A project's own settings are not consulted.
 pub fn is_enabled() -> bool {
-    is_switched_on() && installed_version().is_some() && marketplace_folder().is_some_and(|it| it.is_dir())
+    is_switched_on()
+        && (is_declared() || installed_version(ID).is_some())
+        && marketplace_folder(MARKETPLACE).is_some_and(|folder| folder.is_dir())
 }
 
 pub fn is_switched_on() -> bool {
     settings().is_ok_and(|settings| settings["enabledPlugins"][ID] == true)
 }
 
-/// The version that is installed for the user, as opposed to one project.
-pub fn installed_version() -> Option<String> {
-    installed_version_of(ID)
+pub fn are_all_hooks_disabled() -> bool {
+    settings().is_ok_and(|settings| settings["disableAllHooks"] == true)
 }
 
-pub fn installed_version_of(id: &str) -> Option<String> {
+/// The version that is installed for the user, as opposed to one project.
+pub fn installed_version(id: &str) -> Option<String> {
     let installed = read("plugins/installed_plugins.json").ok()?;
     let install = installed["plugins"][id].as_array()?.iter().find(|install| install["scope"] == "user")?;
     install["version"].as_str().map(String::from)
 }
 
-/// Where Claude Code reads our marketplace: [`folder`], unless the user added it from somewhere else.
-pub fn marketplace_folder() -> Option<PathBuf> {
-    read("plugins/known_marketplaces.json").ok()?[MARKETPLACE]["installLocation"].as_str().map(PathBuf::from)
+/// The folder from which Claude Code reads a marketplace.
+pub fn marketplace_folder(name: &str) -> Option<PathBuf> {
+    let known = read("plugins/known_marketplaces.json").unwrap_or_default();
+    known[name]["installLocation"].as_str().map(PathBuf::from).or_else(|| declared_folder(name))
 }
 
-/// The user's settings.json, which only Claude Code ever writes.
+/// The settings that make Claude Code install the plugin by itself as it starts.
+pub fn declaration() -> Value {
+    json!({
+        "enabledPlugins": { ID: true },
+        "extraKnownMarketplaces": {
+            MARKETPLACE: { "source": { "source": "directory", "path": plugin_files::folder().to_string_lossy() } },
+        },
+    })
+}
+
+/// Whether the user's settings have the [`declaration`].
+fn is_declared() -> bool {
+    is_switched_on() && declared_folder(MARKETPLACE).is_some()
+}
+
+fn declared_folder(marketplace: &str) -> Option<PathBuf> {
+    settings().ok()?["extraKnownMarketplaces"][marketplace]["source"]["path"].as_str().map(PathBuf::from)
+}
+
+/// The user's settings.json, which we change only through [`command`].
+pub fn settings_file() -> PathBuf {
+    config_dir().join("settings.json")
+}
+
 pub fn settings() -> Result<Value> {
     read("settings.json")
 }
 
-fn outdated_files() -> impl Iterator<Item = (PathBuf, &'static str)> {
-    let files = FILES.iter().map(|&(name, text)| (folder().join(name), text));
-    files.filter(|(path, text)| !fs::read(path).is_ok_and(|found| found == text.as_bytes()))
+/// Runs `claude plugin` with these arguments.
+pub fn command(arguments: &[impl AsRef<OsStr>]) -> Result<()> {
+    let program = program::find()?;
+    let mut command = Command::new(&program);
+    // Outside any project, so that no project's settings apply.
+    command.arg("plugin").args(arguments).current_dir("/").stdin(Stdio::null());
+    let output = command.output().with_context(|| format!("cannot run {}", program.display()))?;
+    let words: Vec<_> = arguments.iter().map(|word| word.as_ref().to_string_lossy()).collect();
+    ensure!(
+        output.status.success(),
+        "`claude plugin {}` failed: {}",
+        words.join(" "),
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim()
+    );
+    Ok(())
 }
 
-/// A missing or empty file reads as null.
+/// A JSON file of the config folder. One that is missing or empty reads as null.
 fn read(name: &str) -> Result<Value> {
     let path = config_dir().join(name);
     let text = match fs::read_to_string(&path) {

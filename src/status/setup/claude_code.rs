@@ -1,59 +1,75 @@
 //! The Claude Code half. Every change to its settings is made by `claude plugin`.
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 
-use super::{Account, VERSION, links};
-use crate::agent::claude::config_dir;
-use crate::agent::claude::plugin::{self, ID, MARKETPLACE};
+use super::changes::Changes;
+use super::{links, user_file};
+use crate::agent::claude::plugin::{self, ID, MARKETPLACE, SKILLS_ID};
 use crate::agent::claude::status_file::{self, StatusFile};
+use crate::agent::claude::{plugin_files, program};
 use crate::system::process::Process;
-use crate::system::which;
+use crate::text::short_path;
 
-pub fn install(account: &mut Account) -> Result<()> {
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub fn install(changes: &mut Changes) -> Result<()> {
     plugin::settings().context("repair it, then run claude-status setup again")?;
-    // One that the user added from a repository or a checkout stays theirs.
-    if !plugin::marketplace_folder().is_some_and(|folder| folder.is_dir()) {
-        run(&["marketplace".as_ref(), "add".as_ref(), plugin::folder().as_os_str()])?;
-        account.change(format!("Added the marketplace {MARKETPLACE} to Claude Code"));
+    if user_file::is_read_only(&plugin::settings_file()) {
+        return require_declaration();
+    }
+    // A marketplace that the user added from a repository or a checkout is kept, and used.
+    if !plugin::marketplace_folder(MARKETPLACE).is_some_and(|folder| folder.is_dir()) {
+        run(&["marketplace".as_ref(), "add".as_ref(), plugin_files::folder().as_os_str()])?;
+        changes.add(format!("Added the marketplace {MARKETPLACE} to Claude Code"));
     }
     if !plugin::is_enabled() {
         run(&["install", ID])?;
-        account.change(format!("Installed the plugin {ID}. Restart running sessions to get their badges"));
+        changes.add(format!("Installed the plugin {ID}"));
     }
-    if has_our_marketplace() && plugin::installed_version().is_some_and(|version| version != VERSION) {
-        run(&["update", ID])?;
-        account.change(format!("Updated the plugin {ID} to {VERSION}"));
+    for id in [ID, SKILLS_ID] {
+        if has_our_marketplace() && plugin::installed_version(id).is_some_and(|version| version != VERSION) {
+            run(&["update", id])?;
+            changes.add(format!("Updated the plugin {id} to {VERSION}"));
+        }
     }
     Ok(())
 }
 
-pub fn uninstall(account: &mut Account) -> Result<()> {
-    if program().is_none() {
-        if plugin::marketplace_folder().is_some() {
-            account.note(format!(
-                "Found no claude. If you keep it, run: claude plugin marketplace remove {MARKETPLACE}"
-            ));
-        }
+pub fn uninstall(changes: &mut Changes) -> Result<()> {
+    if plugin::marketplace_folder(MARKETPLACE).is_none() && plugin::installed_version(ID).is_none() {
         return Ok(());
     }
-    if plugin::installed_version().is_some() {
-        run(&["uninstall", ID])?;
-        account.change(format!("Uninstalled the plugin {ID}"));
+    if user_file::is_read_only(&plugin::settings_file()) {
+        let file = short_path(&plugin::settings_file());
+        changes.note(format!("{file} is read-only. Take out its entries that end in {MARKETPLACE}"));
+        return Ok(());
+    }
+    if program::find().is_err() {
+        changes.note(format!(
+            "Found no claude. If you keep it, run: claude plugin marketplace remove {MARKETPLACE}"
+        ));
+        return Ok(());
+    }
+    for id in [ID, SKILLS_ID] {
+        if plugin::installed_version(id).is_some() {
+            run(&["uninstall", id])?;
+            changes.add(format!("Uninstalled the plugin {id}"));
+        }
     }
     if has_our_marketplace() {
         run(&["marketplace", "remove", MARKETPLACE])?;
-        account.change(format!("Removed the marketplace {MARKETPLACE} from Claude Code"));
+        changes.add(format!("Removed the marketplace {MARKETPLACE} from Claude Code"));
     }
     Ok(())
 }
 
+/// Whether Claude Code reads the plugins from the files that `setup` writes.
 pub fn has_our_marketplace() -> bool {
-    let ours = plugin::folder();
-    plugin::marketplace_folder().is_some_and(|folder| folder == ours || links::is_same_file(&folder, &ours))
+    let ours = plugin_files::folder();
+    plugin::marketplace_folder(MARKETPLACE)
+        .is_some_and(|folder| folder == ours || links::is_same_file(&folder, &ours))
 }
 
 /// The Claude Code processes that run now, by their status files.
@@ -64,24 +80,17 @@ pub fn live_sessions() -> Vec<(Process, StatusFile)> {
     status_file::pids().into_iter().filter_map(Process::find).filter_map(session).collect()
 }
 
-/// tmux's PATH is often shorter than a shell's, so the places that Claude Code installs itself in count too.
-fn program() -> Option<PathBuf> {
-    let usual = [links::commands_dir().join("claude"), config_dir().join("local/claude")];
-    which("claude").or_else(|| usual.into_iter().find(|path| path.is_file()))
+/// Settings that a tool such as home-manager generates can only be changed at their source.
+fn require_declaration() -> Result<()> {
+    if plugin::is_enabled() {
+        return Ok(());
+    }
+    let file = short_path(&plugin::settings_file());
+    bail!("{file} is read-only, so add these settings to it yourself:\n{:#}", plugin::declaration())
 }
 
 fn run(arguments: &[impl AsRef<OsStr>]) -> Result<()> {
-    let program = program().context("cannot find claude; put Claude Code on PATH and run this again")?;
-    let mut command = Command::new(&program);
-    // Away from any project, whose settings would have a say.
-    command.arg("plugin").args(arguments).current_dir("/").stdin(Stdio::null());
-    let output = command.output().with_context(|| format!("cannot run {}", program.display()))?;
-    let words: Vec<_> = arguments.iter().map(|word| word.as_ref().to_string_lossy()).collect();
-    ensure!(
-        output.status.success(),
-        "`claude plugin {}` failed: {}",
-        words.join(" "),
-        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim()
-    );
-    Ok(())
+    let file = plugin::settings_file();
+    user_file::keeping_identity(&file, || plugin::command(arguments))
+        .with_context(|| format!("cannot keep the links and owner of {}", file.display()))?
 }

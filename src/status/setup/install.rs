@@ -4,9 +4,12 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::{Account, claude_code, links, tmux_conf};
-use crate::agent::claude::plugin;
+use super::changes::Changes;
+use super::{claude_code, links, tmux_conf};
+use crate::agent::claude::plugin::{self, MARKETPLACE};
+use crate::agent::claude::plugin_files;
 use crate::badge::watcher;
+use crate::system;
 use crate::text::short_path;
 use crate::tmux::{self, Server};
 
@@ -21,49 +24,62 @@ pub struct Options {
 }
 
 pub fn run(server: &Server, options: &Options) -> Result<u8> {
-    let mut account = Account::default();
+    let mut changes = Changes::default();
     let binary = match links::named_binary() {
         Some(binary) => binary,
-        None => links::make(&mut account)?,
+        None => links::make(&mut changes)?,
     };
     // Each half is done even if the other cannot be.
-    let tmux = if options.tmux { set_up_tmux(server, &binary, &mut account) } else { Ok(()) };
-    match (set_up_claude_code(options, &mut account), tmux) {
+    let has_tmux = server.can_exist();
+    let tmux = if options.tmux && has_tmux { set_up_tmux(server, &binary, &mut changes) } else { Ok(()) };
+    match (set_up_claude_code(options, &mut changes), tmux) {
         (Err(first), Err(second)) => bail!("{first:#}\nand {second:#}"),
         (claude_code, tmux) => claude_code.and(tmux)?,
     }
-    if !account.has_changes {
-        account.note("Already set up: nothing was changed.");
+    if changes.is_empty() {
+        changes.note("Already set up: nothing was changed.");
     }
-    if !options.tmux && !options.unattended && !tmux_conf::has_a_line() {
-        account.note("For the tmux half, run claude-status setup --tmux");
+    if !has_tmux {
+        changes.note(
+            "There is no tmux here. Sessions report through their terminal, to the tmux that you come from.",
+        );
+    } else if !options.tmux && !options.unattended && !tmux_conf::loads_plugin() {
+        changes.note("For the tmux half, run claude-status setup --tmux");
     }
     Ok(0)
 }
 
-fn set_up_claude_code(options: &Options, account: &mut Account) -> Result<()> {
-    if !plugin::files_are_current() {
-        account.change(format!("Wrote the Claude Code plugin to {}", short_path(&plugin::write_files()?)));
+fn set_up_claude_code(options: &Options, changes: &mut Changes) -> Result<()> {
+    let this = system::status_binary()?;
+    if !plugin_files::are_current(&this) {
+        plugin_files::write_skills()?;
+        let folder = plugin_files::write_hooks(Some(&this))?;
+        changes.add(format!("Wrote the Claude Code plugin to {}", short_path(&folder)));
     }
-    if options.unattended && plugin::marketplace_folder().is_some() && !plugin::is_switched_on() {
-        account.note("Left the plugin off in Claude Code. To turn it on: claude-status setup");
+    if options.unattended && plugin::marketplace_folder(MARKETPLACE).is_some() && !plugin::is_switched_on() {
+        changes.note("Left the plugin off in Claude Code. To turn it on: claude-status setup");
         return Ok(());
     }
-    claude_code::install(account)
+    claude_code::install(changes)
 }
 
-fn set_up_tmux(server: &Server, binary: &Path, account: &mut Account) -> Result<()> {
-    load_into_running_server(server, binary, account)?;
-    tmux_conf::add_line(binary, account)
+fn set_up_tmux(server: &Server, binary: &Path, changes: &mut Changes) -> Result<()> {
+    load_into_running_server(server, binary, changes)?;
+    tmux_conf::add_line(binary, changes)?;
+    if !links::checkout_link().exists() {
+        // The line in tmux.conf has taken the place of a checkout that TPM has removed.
+        changes.delete(&links::checkout_link())?;
+    }
+    Ok(())
 }
 
-fn load_into_running_server(server: &Server, binary: &Path, account: &mut Account) -> Result<()> {
+fn load_into_running_server(server: &Server, binary: &Path, changes: &mut Changes) -> Result<()> {
     let Ok(pid) = server.pid() else { return Ok(()) };
     let was_loaded = tmux::plugin::loaded_binary(server)?.is_some();
-    tmux::plugin::load(server, binary)?;
+    tmux::plugin::load(server, binary, None)?;
     let _ = watcher::revive(server, pid);
     if !was_loaded {
-        account.change("Loaded the badges into the running tmux");
+        changes.add("Loaded the badges into the running tmux");
     }
     Ok(())
 }

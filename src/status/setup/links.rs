@@ -6,43 +6,48 @@ use std::{env, fs, process};
 
 use anyhow::{Context, Result};
 
-use super::Account;
-use crate::agent::claude::plugin::data_dir;
+use super::changes::Changes;
+use crate::agent::claude::plugin_files::data_dir;
 use crate::system::{status_binary, which};
 use crate::text::short_path;
 
 pub const STATUS: &str = "claude-status";
 pub const SESSIONS: &str = "claude-sessions";
 
-/// The user's own choice, which is used as it is.
+/// The binary that the user has chosen with `CLAUDE_STATUS_BIN`. It gets no links.
 pub fn named_binary() -> Option<PathBuf> {
     std::path::absolute(env::var_os("CLAUDE_STATUS_BIN")?).ok().filter(|binary| binary.is_file())
 }
 
-/// Returns the path that stays right through upgrades.
-pub fn make(account: &mut Account) -> Result<PathBuf> {
+/// A link to the checkout from which `claude-status.tmux` installed us. It dangles once TPM has removed the plugin.
+pub fn checkout_link() -> PathBuf {
+    data_dir().join("checkout")
+}
+
+/// Links both programs, and returns the path of `claude-status` that stays valid through upgrades.
+pub fn make(changes: &mut Changes) -> Result<PathBuf> {
     let this = status_binary()?.canonicalize()?;
     for (name, binary) in [(STATUS, this.clone()), (SESSIONS, this.with_file_name(SESSIONS))] {
-        let kept = data_dir().join(name);
+        let installed = data_dir().join(name);
         if !binary.is_file() {
             continue;
         }
-        if !is_same_file(&kept, &binary) {
-            link(&kept, &binary, account)?;
+        if !is_same_file(&installed, &binary) {
+            link(&installed, &binary, changes)?;
         }
-        put_on_path(name, account)?;
+        put_on_path(name, changes)?;
     }
     Ok(data_dir().join(STATUS))
 }
 
-pub fn remove(account: &mut Account) -> Result<()> {
+pub fn remove(changes: &mut Changes) -> Result<()> {
     for name in [STATUS, SESSIONS] {
-        let (command, kept) = (commands_dir().join(name), data_dir().join(name));
-        if fs::read_link(&command).is_ok_and(|target| target == kept) {
-            super::uninstall::delete(&command, account)?;
+        let (command, installed) = (commands_dir().join(name), data_dir().join(name));
+        if fs::read_link(&command).is_ok_and(|target| target == installed) {
+            changes.delete(&command)?;
             let _ = fs::remove_dir(commands_dir());
         }
-        super::uninstall::delete(&kept, account)?;
+        changes.delete(&installed)?;
     }
     Ok(())
 }
@@ -55,33 +60,33 @@ pub fn commands_dir() -> PathBuf {
     crate::system::home().join(".local/bin")
 }
 
-fn put_on_path(name: &str, account: &mut Account) -> Result<()> {
-    let (command, kept) = (commands_dir().join(name), data_dir().join(name));
+fn put_on_path(name: &str, changes: &mut Changes) -> Result<()> {
+    let (command, installed) = (commands_dir().join(name), data_dir().join(name));
     if which(name).is_none() && !command.exists() && !command.is_symlink() {
-        link(&command, &kept, account)?;
+        link(&command, &installed, changes)?;
     }
     match which(name) {
-        Some(found) if is_same_file(&found, &kept) => {}
-        None if is_same_file(&command, &kept) => {
-            account.note(format!("To run {name} by name, add {} to PATH", short_path(&commands_dir())));
+        Some(found) if is_same_file(&found, &installed) => {}
+        None if is_same_file(&command, &installed) => {
+            changes.note(format!("To run {name} by name, add {} to PATH", short_path(&commands_dir())));
         }
-        other => account.note(format!(
+        other => changes.note(format!(
             "Left {} alone, which is not {}",
             short_path(&other.unwrap_or(command)),
-            short_path(&kept)
+            short_path(&installed)
         )),
     }
     Ok(())
 }
 
 /// Renamed into place, because a hook may be looking at this moment.
-fn link(path: &Path, target: &Path, account: &mut Account) -> Result<()> {
+fn link(path: &Path, target: &Path, changes: &mut Changes) -> Result<()> {
     let draft = path.with_extension(process::id().to_string());
     path.parent()
         .map_or(Ok(()), fs::create_dir_all)
         .and_then(|()| symlink(target, &draft))
         .and_then(|()| fs::rename(&draft, path))
         .with_context(|| format!("cannot make the link {}", path.display()))?;
-    account.change(format!("Linked {} to {}", short_path(path), short_path(target)));
+    changes.add(format!("Linked {} to {}", short_path(path), short_path(target)));
     Ok(())
 }

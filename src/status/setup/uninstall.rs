@@ -1,68 +1,60 @@
 //! `claude-status uninstall`: undoes `setup`, `scripts/install` and `claude-status.tmux`.
 
 use std::fs::{self, Permissions};
-use std::io::ErrorKind;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::{Account, claude_code, links, tmux_conf};
-use crate::agent::claude::plugin::{self, LAUNCHER, data_dir};
+use super::changes::Changes;
+use super::{claude_code, links, tmux_conf};
+use crate::agent::claude::plugin_files::{self, data_dir};
 use crate::badge::{self, Sender};
 use crate::system::{replace_file, status_binary, xdg_dir};
 use crate::text::short_path;
 use crate::tmux::{self, Server};
 
-const IDLE_LAUNCHER: &str =
+const EMPTY_SCRIPT: &str =
     "#!/bin/sh\n# claude-status is uninstalled. Delete this once its sessions have ended.\n";
 
 pub fn run(server: Server) -> Result<u8> {
-    let mut account = Account::default();
-    let (this, servers) = (status_binary()?, servers(server));
+    let mut changes = Changes::default();
+    let this = status_binary()?;
+    let servers = servers(server);
     // What can fail comes first, while there is still a binary to run again.
-    claude_code::uninstall(&mut account)?;
-    tmux_conf::remove_line(&mut account)?;
-    remove_plugin_files(&mut account)?;
+    claude_code::uninstall(&mut changes)?;
+    tmux_conf::remove_line(&mut changes)?;
+    remove_plugin_files(&mut changes)?;
     for server in &servers {
-        leave(server, &mut account)?;
+        remove_from(server, &mut changes)?;
     }
-    links::remove(&mut account)?;
-    delete(&data_dir().join("install.log"), &mut account)?;
+    links::remove(&mut changes)?;
+    changes.delete(&data_dir().join("install.log"))?;
+    changes.delete(&links::checkout_link())?;
     let _ = fs::remove_dir(data_dir());
-    delete(&xdg_dir("XDG_CACHE_HOME", ".cache"), &mut account)?;
+    changes.delete(&xdg_dir("XDG_CACHE_HOME", ".cache"))?;
 
-    if !account.has_changes {
-        account.note("Nothing was set up.");
+    if changes.is_empty() {
+        changes.note("Nothing was set up.");
     }
     if let Some((path, line)) = tmux_conf::users_own_line() {
-        account.note(format!("Take this line of yours out of {}: {line}", short_path(&path)));
+        changes.note(format!("Take this line of yours out of {}: {line}", short_path(&path)));
     }
     if this.exists() {
-        account.note(format!("Left the program itself, {}", short_path(&this)));
+        changes.note(format!("Left the program itself, {}", short_path(&this)));
     }
     Ok(0)
 }
 
-/// A file, a link or a folder, if it is there.
-pub fn delete(path: &Path, account: &mut Account) -> Result<()> {
-    let is_folder = path.is_dir() && !path.is_symlink();
-    match if is_folder { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
-        Ok(()) => account.change(format!("Removed {}", short_path(path))),
-        Err(error) if error.kind() == ErrorKind::NotFound => {}
-        failed => failed.with_context(|| format!("cannot remove {}", path.display()))?,
+fn remove_plugin_files(changes: &mut Changes) -> Result<()> {
+    let mut in_use = Vec::new();
+    if !claude_code::live_sessions().is_empty() {
+        in_use.extend(plugin_files::hook_programs().into_iter().filter(|program| program.exists()));
     }
-    Ok(())
-}
-
-fn remove_plugin_files(account: &mut Account) -> Result<()> {
-    let launcher = plugin::folder().join(LAUNCHER);
-    let may_be_in_use = launcher.exists() && !claude_code::live_sessions().is_empty();
-    delete(&plugin::folder(), account)?;
-    // A running session keeps its hooks, and would report a missing launcher at every prompt.
-    if may_be_in_use {
-        replace_file(&launcher, IDLE_LAUNCHER.as_bytes(), Permissions::from_mode(0o755))?;
-        account.note(format!("Left an empty {} for the sessions that still run", short_path(&launcher)));
+    changes.delete(&plugin_files::folder())?;
+    // A running session keeps its hooks, and would report a missing program at every prompt.
+    for program in in_use {
+        replace_file(&program, EMPTY_SCRIPT.as_bytes(), Permissions::from_mode(0o755))?;
+        changes.note(format!("Left an empty {} for the sessions that still run", short_path(&program)));
     }
     Ok(())
 }
@@ -79,16 +71,16 @@ fn servers(chosen: Server) -> Vec<Server> {
     Some(chosen).filter(|server| server.pid().is_ok()).into_iter().chain(named.filter(runs_ours)).collect()
 }
 
-fn leave(server: &Server, account: &mut Account) -> Result<()> {
+fn remove_from(server: &Server, changes: &mut Changes) -> Result<()> {
     if server.end_session(badge::SPARES).is_ok() {
-        account.change("Ended the spares of claude-sessions");
+        changes.add("Ended the spares of claude-sessions");
     }
     for entry in badge::list(server)? {
         entry.pane.leave(Sender::Script)?;
     }
     if tmux::plugin::loaded_binary(server)?.is_some() {
         tmux::plugin::unload(server)?;
-        account.change(format!("Took the badges out of the tmux server on {}", server.socket().display()));
+        changes.add(format!("Took the badges out of the tmux server on {}", server.socket().display()));
     }
     if let Ok(records) = badge::folder(server) {
         let _ = fs::remove_dir_all(records);

@@ -6,7 +6,7 @@ pub mod keys;
 mod splice;
 pub mod tabs;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 pub use fragments::{BADGE_FORMAT, ascii_reasons};
@@ -27,9 +27,13 @@ pub const TRAIL: &str = "@claude_trail";
 const CLEAR_ON_VISIT: &str = "@claude_badge_clear_on_visit";
 
 /// Loading twice changes nothing, and an option that the user has set stays.
-pub fn load(server: &Server, binary: &Path) -> Result<()> {
+/// `sessions` is `claude-sessions`, if the caller knows where that is.
+pub fn load(server: &Server, binary: &Path, sessions: Option<&Path>) -> Result<()> {
     let word = |path: &Path| shlex::try_quote(&path.to_string_lossy()).map(|word| format::literal(&word));
-    let sessions = Some(binary.with_file_name("claude-sessions")).filter(|path| path.is_file());
+    let sessions = match sessions {
+        Some(known) => Some(known.to_owned()),
+        None => find_sessions_program(server, binary)?,
+    };
     let programs = [word(binary)?, sessions.as_deref().map_or(Ok(String::new()), word)?];
     let defaults =
         defaults().fold(Script::default(), |all, (name, value)| all.and(["set", "-goq", &name, &value]));
@@ -65,7 +69,29 @@ pub fn unload(server: &Server) -> Result<()> {
 
 /// The binary that the server's hooks run, if the plugin is loaded.
 pub fn loaded_binary(server: &Server) -> Result<Option<String>> {
-    Ok(server.option(PROGRAM)?.and_then(|word| shlex::split(&word.replace("##", "#"))?.pop()))
+    program_in(server, PROGRAM)
+}
+
+/// The slots of the hooks that the shell plugin has left in the server, such as `session-window-changed[0]`.
+pub fn hooks_of_shell_plugin(server: &Server) -> Vec<String> {
+    let hooks = server.run(&Script::of(["show-hooks", "-g", "session-window-changed"])).unwrap_or_default();
+    let theirs = hooks.lines().filter(|hook| hook.contains(CLEAR_ON_VISIT) && hook.contains(WINDOW_STATUS));
+    theirs.filter_map(|hook| hook.split(' ').next()).map(String::from).collect()
+}
+
+fn program_in(server: &Server, option: &str) -> Result<Option<String>> {
+    Ok(server.option(option)?.and_then(|word| shlex::split(&word.replace("##", "#"))?.pop()))
+}
+
+/// Beside `claude-status`, or where it was at the last load, or on PATH.
+fn find_sessions_program(server: &Server, status: &Path) -> Result<Option<PathBuf>> {
+    const NAME: &str = "claude-sessions";
+    let places = [
+        Some(status.with_file_name(NAME)),
+        program_in(server, SESSIONS_PROGRAM)?.map(PathBuf::from),
+        crate::system::which(NAME),
+    ];
+    Ok(places.into_iter().flatten().find(|path| path.is_absolute() && path.is_file()))
 }
 
 /// Mends what has gone out of date: windows whose panes have changed, tab formats, hooks.

@@ -38,9 +38,7 @@ impl Launch {
 
     pub fn spec(&self) -> Result<LaunchSpec> {
         let mut spec = LaunchSpec::new(&self.folder, Vec::new())?;
-        if !plugin::is_enabled() {
-            spec.arguments.push(format!("--plugin-dir={}", plugin::write_files()?.display()));
-        }
+        spec.arguments.extend(plugin::launch_arguments()?);
         spec.arguments.extend(self.options.arguments(self.resume.is_some())?);
         spec.arguments.extend(self.resume.iter().map(|id| format!("--resume={id}")));
         spec.arguments.extend(settings::join(

@@ -52,7 +52,7 @@ impl PreparedServer {
             format!("{} {}.{} {}", env!("CARGO_PKG_VERSION"), file.mtime(), file.mtime_nsec(), file.ino());
         if found != build {
             isolated::configure(server, &program, &build)?;
-            plugin::load(server, &system::status_binary()?)?;
+            plugin::load(server, &system::status_binary()?, Some(&env::current_exe()?))?;
         }
         Ok(true)
     }
@@ -63,7 +63,7 @@ impl PreparedServer {
         }
         let is_ours = Self::upgrade(server)?;
         if plugin::loaded_binary(server)?.is_none() {
-            plugin::load(server, &system::status_binary()?)?;
+            plugin::load(server, &system::status_binary()?, Some(&env::current_exe()?))?;
         }
         Ok(Self { server: server.clone(), server_pid: server.pid()?, is_ours })
     }

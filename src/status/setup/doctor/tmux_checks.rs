@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Finding, broken, doubtful, fine, of_this_version};
+use super::finding::{Finding, check_version, failure, ok, warning};
 use crate::badge::{self, Entry};
 use crate::status::setup::claude_code;
 use crate::system::{self, process::lineage};
@@ -15,21 +15,24 @@ const LOAD: &str = "claude-status load";
 pub fn check(server: &Server) -> Result<Vec<Finding>> {
     let (major, minor) = match server.version() {
         Ok(version) => version,
-        Err(error) => return Ok(vec![broken(error.to_string(), "run this inside tmux")]),
+        Err(_) if !server.can_exist() => {
+            return Ok(vec![ok("there is no tmux here, so sessions report through their terminal")]);
+        }
+        Err(error) => return Ok(vec![failure(error.to_string(), "run this inside tmux")]),
     };
     if (major, minor) < (3, 1) {
-        return Ok(vec![broken(format!("the server is tmux {major}.{minor}"), "upgrade to 3.1 or later")]);
+        return Ok(vec![failure(format!("the server is tmux {major}.{minor}"), "upgrade to 3.1 or later")]);
     }
     let Some(binary) = plugin::loaded_binary(server)? else {
-        return Ok(vec![broken("the badges are not loaded into this server", "claude-status setup --tmux")]);
+        return Ok(vec![failure("the badges are not loaded into this server", "claude-status setup --tmux")]);
     };
-    let mut findings = vec![match of_this_version(binary.as_ref()) {
-        Ok(name) => fine(format!("the server runs {name}")),
-        Err(fault) => broken(format!("the server runs {fault}"), LOAD),
+    let mut findings = vec![match check_version(binary.as_ref()) {
+        Ok(name) => ok(format!("the server runs {name}")),
+        Err(fault) => failure(format!("the server runs {fault}"), LOAD),
     }];
     findings.push(match plugin::missing_hooks(server)?.join(", ") {
-        missing if missing.is_empty() => fine("its hooks are in place"),
-        missing => broken(format!("hooks are missing: {missing}"), LOAD),
+        missing if missing.is_empty() => ok("its hooks are in place"),
+        missing => failure(format!("hooks are missing: {missing}"), LOAD),
     });
     findings.extend(status_line(server)?);
     findings.extend(keys(server)?);
@@ -43,11 +46,11 @@ fn status_line(server: &Server) -> Result<Vec<Finding>> {
         false => LOAD.into(),
     };
     let mut findings = Vec::from(tabs::FORMATS.map(|option| match tabs::draws_badge(server, option) {
-        true => fine(format!("{option} draws the badge")),
-        false => broken(format!("{option} lacks the badge"), &fix),
+        true => ok(format!("{option} draws the badge")),
+        false => failure(format!("{option} lacks the badge"), &fix),
     }));
     if server.is_off("status")? {
-        findings.push(doubtful("the status line is hidden", "tmux set -g status on"));
+        findings.push(warning("the status line is hidden", "tmux set -g status on"));
     }
     Ok(findings)
 }
@@ -57,7 +60,7 @@ fn keys(server: &Server) -> Result<Vec<Finding>> {
     for key in &KEYS {
         if let (Some((wanted, _)), None) = (key.wanted(server)?, key.bound(server)?) {
             let fix = format!("set {} to a free key, or to off", key.option);
-            findings.push(doubtful(format!("prefix {wanted} does something else"), fix));
+            findings.push(warning(format!("prefix {wanted} does something else"), fix));
         }
     }
     Ok(findings)
@@ -65,13 +68,13 @@ fn keys(server: &Server) -> Result<Vec<Finding>> {
 
 fn sessions(server: &Server) -> Result<Vec<Finding>> {
     if let Err(error) = badge::folder(server) {
-        return Ok(vec![broken(error.to_string(), "remove it")]);
+        return Ok(vec![failure(error.to_string(), "remove it")]);
     }
     let (entries, server_pid) = (badge::list(server)?, server.pid()?);
     let owner = |entry: &Entry| entry.record.as_ref().map(|record| record.owner.process.pid);
     let mut findings = Vec::new();
     for entry in entries.iter().filter(|entry| entry.record.is_some() && !entry.pane.is_watched()) {
-        findings.push(doubtful(format!("pane {} has lost its watcher", entry.pane.id), LOAD));
+        findings.push(warning(format!("pane {} has lost its watcher", entry.pane.id), LOAD));
     }
     for (process, file) in claude_code::live_sessions() {
         let Some(place) = file.tmux else { continue };
@@ -79,15 +82,15 @@ fn sessions(server: &Server) -> Result<Vec<Finding>> {
         let chain: Vec<u32> = lineage(process.pid).map(|ancestor| ancestor.process.pid).collect();
         if chain.contains(&server_pid) && !entries.iter().filter_map(owner).any(|pid| chain.contains(&pid)) {
             let fix = "restart it. If that does not help, see /hooks in it";
-            findings.push(doubtful(format!("the Claude in {place} has not reported"), fix));
+            findings.push(warning(format!("the Claude in {place} has not reported"), fix));
         }
     }
     if findings.is_empty() {
-        findings.push(fine(format!("panes that report: {}", entries.iter().filter_map(owner).count())));
+        findings.push(ok(format!("panes that report: {}", entries.iter().filter_map(owner).count())));
     }
     if let Some((time, error)) = badge::last_error(server) {
         let ago = age(system::now().saturating_sub(time) / 1000);
-        findings.push(doubtful(
+        findings.push(warning(
             format!("a hook failed {ago} ago: {error}"),
             "claude-status explain, in that pane",
         ));
