@@ -1,6 +1,8 @@
 //! The library behind `claude-status` and `claude-sessions`. `docs/architecture.md` is its map.
 
 pub mod agent;
+#[cfg(feature = "sessions")]
+pub mod ansi;
 pub mod badge;
 pub mod exit;
 pub mod manual;

@@ -175,8 +175,10 @@ fn the_later_lines_of_a_reply_count_as_if_each_were_parsed_whole() {
             let kind = if is_call { "tool_use" } else { "text" };
             let block = format!(r#"{{"type":"{kind}","id":"t{calls}","input":{decoy}}}"#);
             let usage = format!(r#"{{"cache_creation":{{}},"output_tokens":{tokens}}}"#);
-            let message = format!(r#"{{"id":"m{id}","model":"m","content":[{block}],"usage":{usage}}}"#);
-            text += &format!("{{\"message\":{message},\"type\":\"assistant\"}}\n").repeat(rng.usize(1..3));
+            let message =
+                format!(r#"{{"id":"msg_{id:024}","model":"m","content":[{block}],"usage":{usage}}}"#);
+            text += &(format!(r#"{{"message":{message},"requestId":"req_1","type":"assistant"}}"#) + "\n")
+                .repeat(rng.usize(1..3));
         }
         output += tokens;
     }

@@ -2,9 +2,12 @@
 
 mod activity;
 mod config;
+mod costs;
 mod fixture;
 mod following;
 mod git;
+mod long_lines;
 mod monitors;
 mod reading;
 mod screen;
+mod watching;

@@ -23,3 +23,4 @@ pub mod show;
 pub mod start;
 pub mod terminate;
 pub mod variables;
+pub mod watch;

@@ -6,19 +6,11 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::text::{fit, one_line};
 
-/// Without the colour codes of a program's output, which `one_line` would leave half visible.
-pub fn without_colours(text: &str) -> String {
-    let mut pieces = text.split("\x1b[");
-    let first = pieces.next().unwrap_or_default();
-    let after_code =
-        |piece| str::split_once(piece, |letter| matches!(letter, '@'..='~')).map_or(piece, |(_, rest)| rest);
-    [first].into_iter().chain(pieces.map(after_code)).collect()
-}
-
-/// Breaks at newlines, then at spaces where it can. It does only as much work as is taken from it.
+/// Breaks at newlines, then at spaces where it can. It is lazy, so the first rows of a huge text are cheap.
 pub fn wrapped(text: &str, width: usize) -> impl Iterator<Item = String> {
     text.lines().flat_map(move |line| {
-        let (line, mut next) = (one_line(line.trim_end()), Some(0));
+        let line = one_line(line.trim_end());
+        let mut next = Some(0);
         std::iter::from_fn(move || {
             let rest = &line[next?..];
             let (head, tail) = rest.split_at(break_point(rest, width));
@@ -29,7 +21,9 @@ pub fn wrapped(text: &str, width: usize) -> impl Iterator<Item = String> {
 }
 
 fn break_point(line: &str, width: usize) -> usize {
-    let (mut end, mut used, mut last_space) = (0, 0, None);
+    let mut end = 0;
+    let mut used = 0;
+    let mut last_space = None;
     for grapheme in Span::raw(line).styled_graphemes(Style::new()) {
         if grapheme.symbol == " " && used > width / 2 {
             last_space = Some(end);

@@ -10,7 +10,8 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::{Constraint, Layout};
 use ratatui::text::{Line, Span, Text};
 
-use super::{Event, Screen, is_ctrl_c, is_interactive, lines, output, theme};
+use super::screen::{Event, Screen, is_ctrl_c, is_interactive};
+use super::{lines, output, theme};
 use crate::text::one_line;
 
 const PIPED_WIDTH: usize = 120;

@@ -3,7 +3,7 @@
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::theme;
+use super::{paths, theme};
 use crate::text::{fit, one_line};
 
 const GAP: usize = 2;
@@ -15,12 +15,13 @@ pub struct Column {
     title: &'static str,
     is_right: bool,
     is_flexible: bool,
+    is_path: bool,
     drop_order: Option<u8>,
 }
 
 impl Column {
     pub fn left(title: &'static str) -> Column {
-        Column { title, is_right: false, is_flexible: false, drop_order: None }
+        Column { title, is_right: false, is_flexible: false, is_path: false, drop_order: None }
     }
 
     pub fn right(title: &'static str) -> Column {
@@ -30,6 +31,11 @@ impl Column {
     /// Its text may be cut.
     pub fn flexible(self) -> Column {
         Column { is_flexible: true, ..self }
+    }
+
+    /// It holds paths, which may lose their start.
+    pub fn path(self) -> Column {
+        Column { is_path: true, ..self.flexible() }
     }
 
     /// It may be dropped, lowest `order` first.
@@ -64,7 +70,8 @@ pub fn table(columns: &[Column], rows: Vec<Vec<Span<'static>>>, width: usize) ->
         let cell = |&(index, cells): &(usize, usize)| {
             let column = columns[index];
             let cells = if column.is_flexible { cells.min(cap) } else { cells };
-            let text = fit(&row[index].content, cells);
+            let shorten = if column.is_path { paths::fit } else { fit };
+            let text = shorten(&row[index].content, cells);
             let padding = cells.saturating_sub(text.width());
             let (before, after) = if column.is_right { (padding, GAP) } else { (0, padding + GAP) };
             Span::styled(format!("{:before$}{text}{:after$}", "", ""), row[index].style)

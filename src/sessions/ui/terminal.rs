@@ -1,81 +1,65 @@
 //! Raw mode and the alternate screen, undone however the process ends.
 
 use std::io::{self, Write};
-use std::mem::MaybeUninit;
-use std::panic;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::{panic, thread};
 
 use anyhow::Result;
-use nix::errno::Errno;
-use nix::libc::{self, c_int};
-use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
+use once_cell::sync::OnceCell;
 use ratatui::crossterm::terminal::{disable_raw_mode, enable_raw_mode};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::emulate_default_handler;
 
 /// The alternate screen and bracketed paste.
 const ENTER: &[u8] = b"\x1b[?1049h\x1b[2J\x1b[?2004h";
 const LEAVE: &[u8] = b"\x1b[?2004l\x1b[0m\x1b[?1049l\x1b[?25h";
 
-static ORIGINAL: OnceLock<libc::termios> = OnceLock::new();
-static ENTERED: AtomicBool = AtomicBool::new(false);
+static IS_ENTERED: AtomicBool = AtomicBool::new(false);
+static HANDLERS: OnceCell<()> = OnceCell::new();
 
-pub struct Raw {
-    previous: Vec<(Signal, SigAction)>,
-}
+/// The terminal is in raw mode, on its alternate screen, until this is dropped.
+pub struct RawMode(());
 
-impl Raw {
-    pub fn enter() -> Result<Raw> {
-        let mut modes = MaybeUninit::uninit();
-        // SAFETY: tcgetattr fills `modes` whenever it succeeds.
-        let modes = unsafe {
-            Errno::result(libc::tcgetattr(libc::STDIN_FILENO, modes.as_mut_ptr()))?;
-            modes.assume_init()
-        };
-        if ORIGINAL.set(modes).is_ok() {
-            let report = panic::take_hook();
-            panic::set_hook(Box::new(move |panic| {
-                restore();
-                report(panic);
-            }));
-        }
-        let action =
-            SigAction::new(SigHandler::Handler(restore_and_die), SaFlags::SA_RESETHAND, SigSet::empty());
-        let mut raw = Raw { previous: Vec::new() };
-        for signal in [Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTERM] {
-            // SAFETY: the handler makes only async-signal-safe calls.
-            raw.previous.push((signal, unsafe { sigaction(signal, &action) }?));
-        }
-        ENTERED.store(true, Ordering::SeqCst);
+impl RawMode {
+    pub fn enter() -> Result<RawMode> {
+        HANDLERS.get_or_try_init(restore_before_dying)?;
+        let raw_mode = RawMode(());
+        IS_ENTERED.store(true, Ordering::SeqCst);
         enable_raw_mode()?;
         io::stdout().write_all(ENTER)?;
         io::stdout().flush()?;
-        Ok(raw)
+        Ok(raw_mode)
     }
 }
 
-impl Drop for Raw {
+impl Drop for RawMode {
     fn drop(&mut self) {
-        let _ = disable_raw_mode();
         restore();
-        for (signal, action) in &self.previous {
-            // SAFETY: this puts back the action that was there before.
-            let _ = unsafe { sigaction(*signal, action) };
-        }
     }
+}
+
+fn restore_before_dying() -> io::Result<()> {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        restore();
+        report(panic);
+    }));
+    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    thread::spawn(move || {
+        for signal in &mut signals {
+            // With this held, no frame can be drawn over the restored screen.
+            let _stdout = io::stdout().lock();
+            restore();
+            let _ = emulate_default_handler(signal);
+        }
+    });
+    Ok(())
 }
 
 fn restore() {
-    if let (true, Some(modes)) = (ENTERED.swap(false, Ordering::SeqCst), ORIGINAL.get()) {
-        // SAFETY: both pointers are to statics. These calls take no lock, so a signal handler may make them.
-        unsafe {
-            libc::write(libc::STDOUT_FILENO, LEAVE.as_ptr().cast(), LEAVE.len());
-            libc::tcsetattr(libc::STDIN_FILENO, libc::TCSANOW, modes);
-        }
+    if IS_ENTERED.swap(false, Ordering::SeqCst) {
+        let _ = io::stdout().write_all(LEAVE).and_then(|()| io::stdout().flush());
+        let _ = disable_raw_mode();
     }
-}
-
-extern "C" fn restore_and_die(signal: c_int) {
-    restore();
-    // SAFETY: raise is async-signal-safe. SA_RESETHAND has put the default action back.
-    unsafe { libc::raise(signal) };
 }

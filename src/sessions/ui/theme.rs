@@ -2,12 +2,11 @@
 //! themes alike. Under `NO_COLOR` only bold, dim and reverse remain.
 
 use std::env;
-use std::sync::LazyLock;
 
+use once_cell::sync::Lazy;
 use ratatui::style::{Color, Style};
 
-static COLOURED: LazyLock<bool> =
-    LazyLock::new(|| env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()));
+static COLOURED: Lazy<bool> = Lazy::new(|| env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()));
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();

@@ -1,28 +1,43 @@
 //! Conversations as Claude Code stores them: transcripts, subagents and tasks.
 
 mod event;
+mod field;
+mod hash;
+mod line;
 mod locate;
+mod long_line;
+mod messages;
+mod model;
 mod price;
 mod reader;
 mod record;
 mod repeat;
+mod role;
 mod stats;
 mod subagent;
 mod summary;
 pub mod tasks;
+mod tool;
 mod usage;
 
 pub use event::{Event, EventKind};
+pub use field::Field;
+pub use hash::stable_hash;
+pub use line::Line;
 pub use locate::{
     is_conversation, is_filed_under, is_subagent, locate, project_dir, project_dir_in, project_dirs,
     project_dirs_in, project_name, project_root, projects_dir, projects_dir_in, session_id,
     transcripts_and_subagents_in, transcripts_in,
 };
-pub use price::{Spend, prices_date, prices_hash, short_model_name};
-pub use reader::{Line, Reader, read_backwards};
-pub use record::{Block, Field, Kind, Message, Record, stable_hash};
-pub use repeat::LastReply;
+pub use long_line::LONGEST_LINE;
+pub use messages::{CountedMessage, Messages};
+pub use model::short_model_name;
+pub use price::{Spend, prices_date, prices_hash};
+pub use reader::{Reader, read_backwards};
+pub use record::{Block, Kind, Message, Record, content_text};
+pub use role::Role;
 pub use stats::{Stats, ranked};
 pub use subagent::{Subagent, SubagentStatus, Subagents};
 pub use summary::{MessageCounter, Summary, last_messages, starting_commit, summaries};
+pub use tool::{EDITING_TOOLS, describe_input};
 pub use usage::Tokens;

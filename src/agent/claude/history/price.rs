@@ -1,17 +1,19 @@
 //! What tokens cost, by the list in `prices.toml`.
 
 use std::collections::BTreeMap;
+use std::iter::Sum;
 use std::ops::AddAssign;
-use std::sync::LazyLock;
 
+use once_cell::sync::Lazy;
 use serde::{Deserialize, Serialize};
 
-use super::usage::Usage;
-use super::{Message, Tokens, stable_hash};
+use super::hash::stable_hash;
+use super::model::short_model_name;
+use super::usage::{Tokens, Usage};
 
 const SOURCE: &str = include_str!("prices.toml");
 
-static PRICES: LazyLock<Prices> = LazyLock::new(|| toml::from_str(SOURCE).expect("prices.toml is valid"));
+static PRICES: Lazy<Prices> = Lazy::new(|| toml::from_str(SOURCE).expect("prices.toml is valid"));
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -55,7 +57,7 @@ pub fn prices_hash() -> u64 {
 #[serde(into = "SpendJson")]
 pub struct Spend {
     pub tokens: Tokens,
-    /// Whole numbers add up to the same in any order.
+    /// A whole number, so that a total does not depend on the order of its parts.
     pub nanodollars: u64,
     pub unpriced_tokens: u64,
 }
@@ -75,9 +77,14 @@ impl From<Spend> for SpendJson {
 }
 
 impl Spend {
-    pub fn of(message: &Message) -> Spend {
-        let tokens = message.tokens();
-        match message.usage.as_ref().and_then(|usage| dollars(&message.model.text(), usage)) {
+    /// What one call of a model cost at list prices.
+    pub(super) fn of(model: &str, usage: &Usage) -> Spend {
+        Spend::costing(Tokens::from(usage), dollars(model, usage))
+    }
+
+    /// Tokens that cost this many dollars, or that have no price.
+    pub fn costing(tokens: Tokens, dollars: Option<f64>) -> Spend {
+        match dollars {
             Some(dollars) => {
                 Spend { tokens, nanodollars: (dollars * 1e9).round() as u64, unpriced_tokens: 0 }
             }
@@ -104,8 +111,16 @@ impl AddAssign for Spend {
     }
 }
 
+impl Sum for Spend {
+    fn sum<I: Iterator<Item = Spend>>(parts: I) -> Spend {
+        let mut total = Spend::default();
+        parts.for_each(|part| total += part);
+        total
+    }
+}
+
 fn dollars(model: &str, usage: &Usage) -> Option<f64> {
-    let rates = PRICES.models.get(short_model_name(model))?;
+    let rates = PRICES.models.get(&short_model_name(model))?;
     let tokens = Tokens::from(usage);
     let for_an_hour = usage.hour_cache_tokens().min(tokens.cache_creation_input_tokens);
     let input = tokens.input_tokens as f64
@@ -119,13 +134,4 @@ fn dollars(model: &str, usage: &Usage) -> Option<f64> {
         rates.long.as_ref().filter(|long| tokens.context() > long.above).map_or(1.0, |long| long.times);
     let place = if usage.is_us_only() { PRICES.us_only } else { 1.0 };
     Some(millionths / 1e6 * speed * length * place + usage.web_searches() as f64 * PRICES.web_search)
-}
-
-/// `opus-4-1` for `claude-opus-4-1-20250805`, and for what Bedrock and Vertex call it.
-pub fn short_model_name(model: &str) -> &str {
-    let Some((_, name)) = model.split_once("claude-") else { return model };
-    let name = name.split(['@', '[', ':']).next().unwrap_or(name);
-    let is_date = |part: &str| part.len() == 8 && part.bytes().all(|byte| byte.is_ascii_digit());
-    let name = name.trim_end_matches("-v1").trim_end_matches("-0");
-    name.rsplit_once('-').filter(|(_, last)| is_date(last)).map_or(name, |(name, _)| name)
 }

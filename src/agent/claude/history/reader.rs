@@ -1,98 +1,71 @@
-//! Splits a transcript into lines, forwards or backwards, in memory bounded by its longest line.
+//! Splits a transcript into lines, forwards or backwards, in bounded memory.
 
-use std::cell::OnceCell;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io;
 use std::ops::ControlFlow;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use memchr::memmem::Finder;
-use memchr::{memchr, memchr_iter, memrchr};
+use memchr::{memchr_iter, memrchr};
 use serde::de::IgnoredAny;
 
-use super::{Kind, Record};
-
-const CHUNK: usize = 64 * 1024;
-
-static TYPE_KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":""#));
-static MESSAGE_KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""message":{"#));
-static TOOL_RESULT: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"tool_result""#));
-
-/// One line, not yet parsed. Most of a transcript's bytes can be ruled out without parsing them.
-#[derive(Clone, Copy)]
-pub struct Line<'a> {
-    pub(super) bytes: &'a [u8],
-    /// Room for a copy of a line that is not UTF-8, since its record borrows from the text.
-    mended: &'a OnceCell<String>,
-    /// How many bytes of the file follow this line.
-    pub from_end: u64,
-}
-
-impl<'a> Line<'a> {
-    fn visit<T>(bytes: &[u8], from_end: u64, visitor: impl FnOnce(Line) -> T) -> T {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        visitor(Line { bytes, mended: &OnceCell::new(), from_end })
-    }
-
-    /// The record, if it is one of `kinds`. Damaged lines and unknown kinds give `None`.
-    pub fn parse(self, kinds: &[Kind]) -> Option<Record<'a>> {
-        if self.leading_kind().is_some_and(|kind| !kinds.contains(&kind)) {
-            return None;
-        }
-        // Checking the whole line once is quicker than serde checking each key.
-        let mend = |_| self.mended.get_or_init(|| String::from_utf8_lossy(self.bytes).into()).as_str();
-        let text = str::from_utf8(self.bytes).unwrap_or_else(mend);
-        serde_json::from_str::<Record>(text).ok().filter(|record| kinds.contains(&record.kind))
-    }
-
-    /// The record, if it is a reply or a user line other than a tool's result.
-    pub fn parse_message(self) -> Option<Record<'a>> {
-        if self.is_tool_result() { None } else { self.parse(&[Kind::User, Kind::Assistant]) }
-    }
-
-    /// The record, if it names the conversation.
-    pub fn parse_title(self) -> Option<Record<'a>> {
-        let kinds = [Kind::CustomTitle, Kind::AiTitle, Kind::LastPrompt];
-        // These lines hold no message, which rules out replies without parsing them.
-        let may_be = self.leading_kind().is_some() || MESSAGE_KEY.find(self.bytes).is_none();
-        if may_be { self.parse(&kinds) } else { None }
-    }
-
-    /// A quick test for the bulkiest kind of line. It may miss one, but is never wrong when true.
-    pub fn is_tool_result(self) -> bool {
-        self.leading_kind() == Some(Kind::User) && TOOL_RESULT.find(self.bytes).is_some()
-    }
-
-    /// A `type` that comes before any nested object is the line's own.
-    fn leading_kind(self) -> Option<Kind> {
-        let inside = self.bytes.get(1..)?;
-        let flat = &inside[..memchr(b'{', inside).unwrap_or(inside.len())];
-        let value = &flat[TYPE_KEY.find(flat)? + TYPE_KEY.needle().len()..];
-        Some(Kind::named(&value[..memchr(b'"', value)?]))
-    }
-}
+use super::line::Line;
+use super::long_line::{CHUNK, LONGEST_LINE, abridged, first_newline, line_start};
 
 /// Follows a transcript: each `read` sees only the lines added since the one before.
 pub struct Reader {
     path: PathBuf,
     offset: u64,
-    inode: u64,
+    /// Of the file that was read last.
+    inode: Option<u64>,
+    skipped_lines: u64,
 }
 
 impl Reader {
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Reader { path: path.into(), offset: 0, inode: 0 }
+        Self::at(path, 0)
     }
 
-    pub(super) fn path(&self) -> &Path {
+    /// `offset` is where a line starts.
+    pub fn at(path: impl Into<PathBuf>, offset: u64) -> Self {
+        Reader { path: path.into(), offset, inode: None, skipped_lines: 0 }
+    }
+
+    /// Passes over the complete lines that the file has now, without reading them. It need not exist yet.
+    pub fn at_end(path: impl Into<PathBuf>) -> io::Result<Self> {
+        let path = path.into();
+        let offset = match File::open(&path) {
+            Ok(file) => line_start(&file, file.metadata()?.len())?,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => 0,
+            Err(error) => return Err(error),
+        };
+        Ok(Self::at(path, offset))
+    }
+
+    pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Where the next line starts.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// Goes on at the same place in a transcript that Claude Code has moved.
+    pub fn move_to(&mut self, path: impl Into<PathBuf>) {
+        self.path = path.into();
+        self.inode = None;
+    }
+
+    /// How many lines were left out, because they are too long even with their strings cut short.
+    pub fn skipped_lines(&self) -> u64 {
+        self.skipped_lines
     }
 
     /// Whether the file was cut short or replaced, so that what was read from it no longer holds.
     pub fn is_stale(&self) -> bool {
-        let differs = |file: std::fs::Metadata| file.len() < self.offset || file.ino() != self.inode;
+        let differs =
+            |file: Metadata| file.len() < self.offset || self.inode.is_some_and(|inode| inode != file.ino());
         self.offset > 0 && self.path.metadata().is_ok_and(differs)
     }
 
@@ -108,10 +81,18 @@ impl Reader {
         let file = File::open(&self.path)?;
         let metadata = file.metadata()?;
         let end = metadata.len();
-        self.inode = metadata.ino();
+        self.inode = Some(metadata.ino());
         let mut buffer = vec![0; CHUNK];
+        // How many bytes of an unfinished line are at the start of the buffer.
         let mut held = 0;
         while self.offset + (held as u64) < end {
+            if held >= LONGEST_LINE {
+                if self.read_long_line(&file, end, &mut each)?.is_break() {
+                    return Ok(());
+                }
+                held = 0;
+                continue;
+            }
             if held == buffer.len() {
                 buffer.resize(held + CHUNK, 0);
             }
@@ -122,8 +103,8 @@ impl Reader {
             let mut start = 0;
             for newline in memchr_iter(b'\n', &buffer[held..held + count]).map(|at| held + at) {
                 self.offset += (newline + 1 - start) as u64;
-                if Line::visit(&buffer[start..newline], end.saturating_sub(self.offset), &mut each).is_break()
-                {
+                let from_end = end.saturating_sub(self.offset);
+                if Line::visit(&buffer[start..newline], from_end, &mut each).is_break() {
                     return Ok(());
                 }
                 start = newline + 1;
@@ -133,14 +114,38 @@ impl Reader {
             }
             held = held + count - start;
         }
-        Line::visit(&buffer[..held], 0, |last| {
-            if last.bytes.starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(last.bytes).is_ok() {
-                self.offset += held as u64;
-                let _ = each(last);
-            }
-        });
+        if is_complete(&buffer[..held]) {
+            self.offset += held as u64;
+            let _ = Line::visit(&buffer[..held], 0, each);
+        }
         Ok(())
     }
+
+    fn read_long_line(
+        &mut self,
+        file: &File,
+        end: u64,
+        each: impl FnOnce(Line) -> ControlFlow<()>,
+    ) -> io::Result<ControlFlow<()>> {
+        let newline = first_newline(file, self.offset..end)?;
+        let line = abridged(file, self.offset..newline.unwrap_or(end))?;
+        if newline.is_none() && line.as_ref().is_some_and(|line| !is_complete(line)) {
+            return Ok(ControlFlow::Break(()));
+        }
+        self.offset = newline.map_or(end, |newline| newline + 1);
+        let Some(line) = line else {
+            self.skipped_lines += 1;
+            return Ok(ControlFlow::Continue(()));
+        };
+        Ok(Line::visit(&line, end - self.offset, each))
+    }
+}
+
+/// Whether a line that has no newline yet is all there.
+fn is_complete(bytes: &[u8]) -> bool {
+    Line::visit(bytes, 0, |line| {
+        line.bytes.starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(line.bytes).is_ok()
+    })
 }
 
 /// Visits lines from the last to the first.
@@ -148,16 +153,29 @@ pub fn read_backwards(path: &Path, mut each: impl FnMut(Line) -> ControlFlow<()>
     let file = File::open(path)?;
     let end = file.metadata()?.len();
     let mut position = end;
+    // The bytes from `position` to the end of their line.
     let mut unfinished = Vec::new();
     while position > 0 {
-        let count = position.min(CHUNK.max(unfinished.len()) as u64) as usize;
+        if unfinished.len() >= LONGEST_LINE {
+            let line = line_start(&file, position)?..position + unfinished.len() as u64;
+            unfinished = Vec::new();
+            position = line.start.saturating_sub(1);
+            if let Some(bytes) = abridged(&file, line.clone())?
+                && Line::visit(&bytes, end - line.end, &mut each).is_break()
+            {
+                return Ok(());
+            }
+            continue;
+        }
+        let wanted = CHUNK.max(unfinished.len()).min(LONGEST_LINE - unfinished.len());
+        let count = position.min(wanted as u64) as usize;
         position -= count as u64;
         let mut buffer = vec![0; count + unfinished.len()];
         file.read_exact_at(&mut buffer[..count], position)?;
         buffer[count..].copy_from_slice(&unfinished);
         while let Some(newline) = memrchr(b'\n', &buffer) {
-            if Line::visit(&buffer[newline + 1..], end - position - buffer.len() as u64, &mut each).is_break()
-            {
+            let from_end = end - position - buffer.len() as u64;
+            if Line::visit(&buffer[newline + 1..], from_end, &mut each).is_break() {
                 return Ok(());
             }
             buffer.truncate(newline);

@@ -5,9 +5,9 @@ use std::fmt;
 
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 
-use super::Tokens;
+use super::field::Field;
+use super::usage::Usage;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -45,63 +45,18 @@ impl<'de> Deserialize<'de> for Kind {
     }
 }
 
-/// A JSON value that is decoded only on demand, so an unexpected type costs that field and not its line.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(transparent)]
-pub struct Field<'a>(#[serde(borrow)] Option<&'a RawValue>);
-
-impl<'a> Field<'a> {
-    pub fn json(self) -> &'a str {
-        self.0.map_or("", RawValue::get)
-    }
-
-    pub fn get<T: Deserialize<'a>>(self) -> Option<T> {
-        serde_json::from_str(self.0?.get()).ok()
-    }
-
-    pub fn is_true(self) -> bool {
-        self.json() == "true"
-    }
-
-    /// The string, or nothing for any other value.
-    pub fn text(self) -> Cow<'a, str> {
-        match self.json().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-            None => "".into(),
-            Some(plain) if !plain.contains('\\') => plain.into(),
-            // As bytes, because JavaScript writes half of a surrogate pair when it cuts a string.
-            Some(_) => {
-                let content =
-                    serde_json::Deserializer::from_str(self.json()).deserialize_bytes(ContentVisitor);
-                content.map(|content| content.plain).unwrap_or_default().into()
-            }
-        }
-    }
-
-    /// A member of this object.
-    pub fn member(self, key: &str) -> Field<'a> {
-        let members: Option<std::collections::BTreeMap<Cow<str>, Field>> = self.get();
-        members.and_then(|members| members.get(key).copied()).unwrap_or_default()
-    }
-
-    /// The text of a value that is either a string or a list of content blocks.
-    pub fn content_text(self) -> String {
-        match self.get::<Vec<Block>>() {
-            Some(blocks) => join_text(&blocks),
-            None => self.text().into_owned(),
-        }
-    }
-}
-
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
 pub struct Record<'a> {
     #[serde(rename = "type")]
     pub kind: Kind,
     pub subtype: Field<'a>,
+    /// The text of a system line.
+    pub content: Field<'a>,
     pub uuid: Field<'a>,
     pub session_id: Field<'a>,
     pub timestamp: Field<'a>,
-    request_id: Field<'a>,
+    pub request_id: Field<'a>,
     pub cwd: Field<'a>,
     pub git_branch: Field<'a>,
     pub version: Field<'a>,
@@ -125,29 +80,15 @@ pub struct Record<'a> {
 }
 
 impl Record<'_> {
-    /// Unix seconds.
+    /// When it was written, in Unix seconds.
     pub fn time(&self) -> Option<i64> {
-        self.timestamp.text().parse::<jiff::Timestamp>().ok().map(|time| time.as_second())
+        self.millis().map(|millis| millis.div_euclid(1000))
     }
 
-    /// Whether a model wrote this, unlike the notices that Claude Code files as assistant lines.
-    pub fn is_reply(&self) -> bool {
-        self.kind == Kind::Assistant
-            && !self.is_api_error_message.is_true()
-            && self.message.model.text() != "<synthetic>"
+    /// When it was written, in Unix milliseconds.
+    pub fn millis(&self) -> Option<i64> {
+        self.timestamp.text().parse::<jiff::Timestamp>().ok().map(|time| time.as_millisecond())
     }
-
-    /// What the copies of a message share: its lines, and its repeats in other files.
-    pub fn message_key(&self) -> u64 {
-        let ids = [self.message.id, self.request_id, self.uuid, self.timestamp];
-        stable_hash(ids.into_iter().map(Field::json).find(|id| !id.is_empty()).unwrap_or_default())
-    }
-}
-
-/// A hash that is the same in every run and release (FNV-1a).
-pub fn stable_hash(text: &str) -> u64 {
-    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-    text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
 }
 
 #[derive(Default, Deserialize)]
@@ -156,7 +97,7 @@ pub struct Message<'a> {
     pub id: Field<'a>,
     pub model: Field<'a>,
     pub stop_reason: Field<'a>,
-    pub usage: Option<super::usage::Usage<'a>>,
+    pub usage: Option<Usage<'a>>,
     content: Content<'a>,
 }
 
@@ -175,10 +116,6 @@ impl<'a> Message<'a> {
         } else {
             join_text(self.blocks()).into()
         }
-    }
-
-    pub fn tokens(&self) -> Tokens {
-        self.usage.as_ref().map(Tokens::from).unwrap_or_default()
     }
 }
 
@@ -200,6 +137,18 @@ pub struct Block<'a> {
 impl Block<'_> {
     pub fn is_tool_call(&self) -> bool {
         self.kind.text() == "tool_use"
+    }
+
+    pub fn is_tool_result(&self) -> bool {
+        self.kind.text() == "tool_result"
+    }
+}
+
+/// The text of a value that is either a string or a list of content blocks.
+pub fn content_text(content: Field) -> String {
+    match content.get::<Vec<Block>>() {
+        Some(blocks) => join_text(&blocks),
+        None => content.text().into_owned(),
     }
 }
 

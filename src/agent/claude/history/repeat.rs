@@ -1,32 +1,33 @@
-//! A reply takes a line for each of its blocks, and each line repeats the rest. Parsing that again is the
-//! largest cost of reading a history.
-
-use std::sync::LazyLock;
+//! A shortcut for the later lines of a reply.
+//!
+//! A reply has one line for each content block, and each line repeats the id, model and usage. Parsing those again
+//! would be the largest cost of reading a history, so they are compared as bytes.
 
 use memchr::memmem::Finder;
 use memchr::{memchr, memchr2_iter};
+use once_cell::sync::Lazy;
 
-use super::{Block, Line, Record};
+use super::line::Line;
+use super::record::{Block, Record};
 
-static CONTENT: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""content":["#));
-static USAGE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""usage":{"#));
+static CONTENT: Lazy<Finder> = Lazy::new(|| Finder::new(r#""content":["#));
+static USAGE: Lazy<Finder> = Lazy::new(|| Finder::new(r#""usage":{"#));
 
-/// The bytes by which to know more lines of a reply. A line that differs in them needs parsing as usual.
+/// The bytes that the next line has too if it continues the same reply.
 pub struct LastReply {
     /// Its message up to the blocks, with its id and model.
     opening: Vec<u8>,
     usage: Vec<u8>,
-    pub key: u64,
 }
 
 impl LastReply {
     pub fn of(line: Line, record: &Record) -> Option<LastReply> {
-        let message = from_message(line).filter(|_| record.is_reply())?;
+        let message = from_message(line)?;
         let opening = &message[..CONTENT.find(message)? + CONTENT.needle().len() - 1];
         let id = record.message.id.json().as_bytes();
         let has_id = !id.is_empty() && opening.windows(id.len()).any(|part| part == id);
         let usage = first_object(&message[USAGE.find_iter(message).last()?..])?;
-        has_id.then(|| LastReply { opening: opening.into(), usage: usage.into(), key: record.message_key() })
+        has_id.then(|| LastReply { opening: opening.into(), usage: usage.into() })
     }
 
     /// The line's blocks, if it goes on with this reply at the same usage.

@@ -7,8 +7,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::locate::{subagent_dir, subagent_transcripts};
-use super::{Event, EventKind, Reader, Record, Stats, session_id};
+use super::event::{Event, EventKind};
+use super::locate::{session_id, subagent_dir, subagent_transcripts};
+use super::reader::Reader;
+use super::record::Record;
+use super::role::Role;
+use super::stats::Stats;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -92,8 +96,8 @@ impl Subagent {
         let _ = self.reader.read(|line| {
             let Some(record) = line.parse(&Record::EVENTFUL) else { return };
             self.stats.add(&record);
+            self.outcome = status_after(&record).unwrap_or(self.outcome);
             for event in record.events() {
-                self.outcome = outcome(&record, &event).unwrap_or(self.outcome);
                 if event.kind == EventKind::Prompt && self.prompt.is_empty() {
                     self.prompt.clone_from(&event.text);
                 }
@@ -106,12 +110,14 @@ impl Subagent {
     }
 }
 
-fn outcome(record: &Record, event: &Event) -> Option<SubagentStatus> {
-    match event.kind {
-        EventKind::Error => record.is_api_error_message.is_true().then_some(SubagentStatus::Failed),
-        EventKind::Notice => event.is_interrupt().then_some(SubagentStatus::Stopped),
-        _ if record.message.stop_reason.text() == "end_turn" => Some(SubagentStatus::Done),
-        _ => Some(SubagentStatus::Running),
+/// What a line implies about its subagent, if anything.
+fn status_after(record: &Record) -> Option<SubagentStatus> {
+    match record.role() {
+        Role::ApiError => Some(SubagentStatus::Failed),
+        Role::Interrupt => Some(SubagentStatus::Stopped),
+        Role::Reply if record.message.stop_reason.text() == "end_turn" => Some(SubagentStatus::Done),
+        Role::Prompt | Role::Reply | Role::ToolResult => Some(SubagentStatus::Running),
+        _ => None,
     }
 }
 

@@ -1,6 +1,5 @@
 //! What a list of conversations shows, read from as little of each transcript as possible.
 
-use std::collections::HashSet;
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::ops::ControlFlow;
@@ -12,9 +11,11 @@ use memchr::memmem;
 use rayon::prelude::*;
 
 use super::event::{Event, EventKind};
+use super::field::Field;
 use super::locate::{project_root, session_id};
+use super::messages::Messages;
 use super::reader::{Reader, read_backwards};
-use super::record::{Field, Kind, Record};
+use super::record::{Kind, Record};
 
 /// Claude Code repeats its title lines, so they are nearly always within this many bytes of the end.
 const TAIL_BYTES: u64 = 32 * 1024;
@@ -177,12 +178,12 @@ pub fn starting_commit(transcript: &Path) -> Option<String> {
 /// Counts a transcript's prompts and replies.
 pub struct MessageCounter {
     reader: Reader,
-    keys: HashSet<u64>,
+    messages: Messages,
 }
 
 impl MessageCounter {
     pub fn new(path: &Path) -> Self {
-        Self { reader: Reader::new(path), keys: HashSet::new() }
+        Self { reader: Reader::new(path), messages: Messages::default() }
     }
 
     /// The first call reads the whole file, and later ones what is new.
@@ -190,12 +191,8 @@ impl MessageCounter {
         if self.reader.is_stale() {
             *self = Self::new(self.reader.path());
         }
-        self.reader.read(|line| {
-            let message =
-                line.parse_message().filter(|record| record.is_reply() || record.prompt().is_some());
-            self.keys.extend(message.map(|record| record.message_key()));
-        })?;
-        Ok(self.keys.len())
+        self.reader.read(|line| drop(self.messages.add_line(line)))?;
+        Ok(self.messages.all().len())
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use super::Field;
+use super::field::Field;
 
 /// A message's `usage`, as the API reports it.
 #[derive(Default, Deserialize)]
@@ -18,6 +18,11 @@ pub struct Usage<'a> {
     server_tool_use: Option<ServerToolUse>,
     speed: Field<'a>,
     inference_geo: Field<'a>,
+    iterations: Field<'a>,
+    /// This and `model` are set in an iteration only.
+    #[serde(rename = "type")]
+    iteration_type: Field<'a>,
+    pub(super) model: Field<'a>,
 }
 
 #[derive(Deserialize)]
@@ -30,7 +35,15 @@ struct ServerToolUse {
     web_search_requests: Option<u64>,
 }
 
-impl Usage<'_> {
+impl<'a> Usage<'a> {
+    /// The further model calls that the API made within this request. They are billed, but the request's own
+    /// counts leave them out.
+    pub fn further_calls(&self) -> Vec<Usage<'a>> {
+        let mut calls: Vec<Usage> = self.iterations.get().unwrap_or_default();
+        calls.retain(|call| matches!(&*call.iteration_type.text(), "advisor_message" | "compaction"));
+        calls
+    }
+
     /// The part of the cache writes that is kept for an hour, and costs more.
     pub fn hour_cache_tokens(&self) -> u64 {
         self.cache_creation.as_ref().and_then(|cache| cache.ephemeral_1h_input_tokens).unwrap_or(0)

@@ -1,6 +1,6 @@
 //! One transcript boiled down to the sums that are worth caching.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::fs::Metadata;
 use std::io;
 use std::ops::AddAssign;
@@ -9,7 +9,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::agent::claude::history::{self, Block, LastReply, Reader, Spend, Tokens, stable_hash};
+use crate::agent::claude::history::{self, Messages, Reader, Spend, Tokens, stable_hash};
 
 /// Every time zone is a whole number of quarter hours from UTC, so these sums suit any of them.
 const SLOT_SECONDS: i64 = 15 * 60;
@@ -65,50 +65,28 @@ impl Digest {
         project_dir: &Path,
         is_shared: impl Fn(Fingerprint) -> bool,
     ) -> io::Result<Digest> {
-        let mut messages: HashMap<u64, Entry> = HashMap::new();
-        let mut tool_ids = HashSet::new();
+        let mut all = Messages::default();
         let (mut cwd, mut parent_session) = (String::new(), String::new());
-        let mut time = file.mtime();
-        let mut last: Option<LastReply> = None;
-        let mut new_calls = |blocks: &[Block]| {
-            let is_new = |call: &&Block| call.is_tool_call() && tool_ids.insert(stable_hash(call.id.json()));
-            blocks.iter().filter(is_new).count() as u64
-        };
         Reader::new(path).read(|line| {
-            if let Some((key, blocks)) =
-                last.as_ref().and_then(|last| Some((last.key, last.more_blocks(line)?)))
+            if let Some(record) = all.add_line(line)
+                && cwd.is_empty()
             {
-                messages.entry(key).and_modify(|entry| entry.counts.tool_calls += new_calls(&blocks));
-                return;
+                cwd = record.cwd.text().into();
+                parent_session = record.session_id.text().into();
             }
-            let Some(record) = line.parse_message() else { return };
-            if cwd.is_empty() {
-                (cwd, parent_session) = (record.cwd.text().into(), record.session_id.text().into());
-            }
-            let is_reply = record.is_reply();
-            if !is_reply && record.prompt().is_none() {
-                return;
-            }
-            let message = &record.message;
-            let entry = messages.entry(record.message_key()).or_insert_with(|| {
-                time = record.time().unwrap_or(time);
-                Entry {
-                    time: time - time.rem_euclid(SLOT_SECONDS),
-                    model: message.model.text().into(),
-                    counts: Counts {
-                        prompts: (!is_reply).into(),
-                        replies: is_reply.into(),
-                        ..Counts::default()
-                    },
-                }
-            });
-            let spend = Spend::of(message);
-            if spend.supersedes(&entry.counts.spend) {
-                entry.counts.spend = spend;
-            }
-            entry.counts.tool_calls += new_calls(message.blocks());
-            last = LastReply::of(line, &record);
         })?;
+        let messages = all.all().iter().map(|message| {
+            let time = message.time.unwrap_or(file.mtime());
+            let model = message.calls.first().map(|call| call.model.clone());
+            let counts = Counts {
+                prompts: model.is_none().into(),
+                replies: model.is_some().into(),
+                tool_calls: message.tool_calls,
+                spend: message.spend(),
+            };
+            let time = time - time.rem_euclid(SLOT_SECONDS);
+            (message.key, Entry { time, model: model.unwrap_or_default(), counts })
+        });
 
         let mut sums: BTreeMap<(i64, String), Counts> = BTreeMap::new();
         let (mut summed, mut apart) = (Vec::new(), Vec::new());

@@ -115,7 +115,7 @@ impl Row<'_> {
 
     fn activity(&self) -> Option<String> {
         let event = self.agent.latest.as_ref()?;
-        let text = lines::without_colours(event.text.trim());
+        let text = crate::ansi::plain(event.text.trim());
         Some(event.tool.as_ref().map_or(text.clone(), |tool| format!("{tool} {text}")))
     }
 
@@ -144,7 +144,7 @@ impl Row<'_> {
         if shown.has(Part::Tools) {
             let top = if shown.preset >= Preset::Verbose { usize::MAX } else { 3 };
             facts.extend(
-                ranked(&agent.stats.tools)
+                ranked(agent.stats.messages.tools())
                     .into_iter()
                     .take(top)
                     .map(|(tool, calls)| format!("{tool} {calls}")),
@@ -173,7 +173,7 @@ impl Row<'_> {
             "started": self.agent.stats.started,
             "duration_seconds": self.seconds,
             "totals": self.spend,
-            "tools": self.agent.stats.tools,
+            "tools": self.agent.stats.messages.tools(),
             "activity": self.activity(),
         })
     }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
 
-use crate::sessions::ui::lines::without_colours;
+use crate::ansi;
 
 /// The whole file goes into each round's prompt.
 const LARGEST: usize = 1 << 20;
@@ -55,7 +55,7 @@ impl Checklist {
     fn parse(text: &str) -> Checklist {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         // Pasted text has these, and a box that they hid would let the loop end early.
-        let plain = without_colours(&text).replace('\u{a0}', " ");
+        let plain = ansi::plain(&text).replace('\u{a0}', " ");
         let plain: String =
             plain.lines().map(|line| with_proper_box(line).unwrap_or(line.into()) + "\n").collect();
         let mut items: Vec<Item> = Vec::new();

@@ -52,7 +52,7 @@ impl Stream {
         let (spend, result) = (self.stats.spend_with([]), self.result());
         round.session_id.clone_from(&self.session_id);
         round.model.clone_from(&self.model);
-        round.tools.clone_from(&self.stats.tools);
+        round.tools.clone_from(self.stats.messages.tools());
         round.tokens = reported_tokens(result).unwrap_or(spend.tokens);
         round.cost_usd = result.member("total_cost_usd").get().or(spend.dollars());
         round.refused.clear();

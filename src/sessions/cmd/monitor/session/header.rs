@@ -27,7 +27,7 @@ pub fn lines(conversation: &Conversation, shown: &Shown<Part>, width: usize) -> 
         if stats.branch == "HEAD" { String::new() } else { stats.branch.clone() },
         format::duration(stats.seconds()),
         format::cost(&spend),
-        counted(stats.prompts, "prompt"),
+        counted(stats.prompts(), "prompt"),
         if_any(conversation.subagents.list().len() as u64, "subagent"),
         if_any(stats.compactions, "compaction"),
         if_any(stats.api_errors, "API error"),
@@ -67,7 +67,7 @@ pub fn lines(conversation: &Conversation, shown: &Shown<Part>, width: usize) -> 
 }
 
 fn histogram(stats: &Stats, preset: Preset) -> Vec<String> {
-    let tools = ranked(&stats.tools);
+    let tools = ranked(stats.messages.tools());
     let most = tools.first().map_or(0, |(_, calls)| *calls);
     let limit = if preset >= Preset::Verbose { usize::MAX } else { 6 };
     let bar = |(name, calls): &(&str, u64)| {

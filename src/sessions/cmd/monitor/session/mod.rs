@@ -162,7 +162,7 @@ impl Monitor for SessionMonitor {
 
     fn page(&self, width: usize) -> Page {
         let Some(conversation) = &self.conversation else { return self.follower.waiting(width) };
-        if conversation.stats.prompts + conversation.stats.replies() == 0 {
+        if conversation.stats.prompts() + conversation.stats.replies() == 0 {
             let id = &conversation.subject.id;
             return Page::waiting(
                 "No prompt yet",
@@ -187,12 +187,12 @@ impl Monitor for SessionMonitor {
             "started": stats.started,
             "updated": stats.updated,
             "duration_seconds": stats.seconds(),
-            "prompts": stats.prompts,
+            "prompts": stats.prompts(),
             "replies": stats.replies(),
             "context_tokens": stats.context,
             "totals": conversation.spend(),
             "subagents": conversation.subagents.list().len(),
-            "tools": stats.tools,
+            "tools": stats.messages.tools(),
             "stop_reasons": stats.stop_reasons(),
             "turn_milliseconds": stats.turn_millis,
             "hook_errors": stats.hook_errors,

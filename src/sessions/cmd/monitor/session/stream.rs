@@ -134,7 +134,7 @@ impl Item {
         let room = width.saturating_sub(indent).max(1);
         let id = event.tool_use_id.as_ref().filter(|_| shown.has(Part::Ids)).map(|id| format!("({id}) "));
         let tool = event.tool.as_ref().map(|tool| format!("{tool} ")).unwrap_or_default();
-        let text = format!("{tool}{}{}", id.unwrap_or_default(), lines::without_colours(event.text.trim()));
+        let text = format!("{tool}{}{}", id.unwrap_or_default(), crate::ansi::plain(event.text.trim()));
         let mut rows = excerpt(&text, room, row_limit(event.kind, shown.preset)).into_iter();
 
         let first = rows.next().unwrap_or_else(|| "(no output)".into());

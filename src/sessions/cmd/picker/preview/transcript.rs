@@ -11,7 +11,7 @@ const LONGEST: usize = 6000;
 
 /// A long message keeps its end, which is what shows first.
 pub fn shortened(mut event: Event) -> Event {
-    let text = lines::without_colours(event.text.trim());
+    let text = crate::ansi::plain(event.text.trim());
     event.text = match (event.kind, text.char_indices().nth_back(LONGEST)) {
         (EventKind::Tool, _) => text.chars().take(LONGEST / 10).collect(),
         (_, Some((start, _))) => format!("…{}", &text[start..]),
