@@ -33,6 +33,8 @@ enum Command {
     /// List the sessions
     #[command(alias = "list")]
     Ls(cmd::ls::Arguments),
+    /// Find the conversations in which something was said
+    Search(cmd::search::Arguments),
     /// Go to a session
     Attach(cmd::attach::Arguments),
     /// End sessions, and keep their conversations
@@ -87,6 +89,7 @@ fn dispatch(command: Command) -> Result<u8> {
         Command::New(arguments) => cmd::new::run(arguments),
         Command::Ls(arguments) if arguments.watch => cmd::picker::run_default(),
         Command::Ls(arguments) => cmd::ls::run(arguments),
+        Command::Search(arguments) => cmd::search::run(arguments),
         Command::Attach(arguments) => cmd::attach::run(arguments),
         Command::Kill(arguments) => cmd::kill::run(arguments),
         Command::Restore(arguments) => cmd::restore::run(arguments),

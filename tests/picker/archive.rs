@@ -2,7 +2,10 @@
 
 use std::fs;
 
-use super::*;
+use serde_json::json;
+use support::Home;
+
+use crate::fixture::*;
 
 const FILE: &str = ".local/state/claude-status/archive.json";
 

@@ -1,8 +1,11 @@
 //! Listing, searching and sorting closed conversations.
 
-use std::fs;
+use std::fs::{self, File};
+use std::time::SystemTime;
 
-use super::*;
+use support::Home;
+
+use crate::fixture::*;
 
 #[test]
 fn lists_this_project_with_counts_and_ages_then_all_on_tab() {

@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use support::{Claude, Reply, Server, on_every_tmux};
+use support::{Claude, Home, Pane, Reply, Server, on_every_tmux, wait_for, wait_for_eq};
 
-use super::*;
+use crate::fixture::*;
 
 const KEY: &str = "bind a run -b 'claude-sessions popup -t #{pane_id} pick'";
 

@@ -2,9 +2,11 @@
 
 use std::fs;
 
+use serde_json::json;
+use support::{Home, wait_for};
 use unicode_width::UnicodeWidthStr;
 
-use super::*;
+use crate::fixture::*;
 
 #[test]
 fn wide_titles_keep_the_columns_straight_at_any_width() {

@@ -15,5 +15,6 @@ pub mod popup;
 pub mod ralph;
 pub mod remote;
 pub mod restore;
+pub mod search;
 pub mod statusline;
 pub mod usage;

@@ -1,6 +1,7 @@
 //! What the commands share for showing things: the full screen, pages, tables and formats.
 
 mod emoji;
+pub mod excerpt;
 pub mod format;
 pub mod lines;
 pub mod output;

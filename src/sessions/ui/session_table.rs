@@ -11,11 +11,16 @@ use crate::{system, text};
 /// On a terminal, folders and titles are cut to fit.
 pub fn write(out: &mut (impl Write + IsTerminal), sessions: &[Session]) -> io::Result<()> {
     let width = output::columns(out).unwrap_or(usize::MAX);
+    out.write_all((lines(sessions, width).join("\n") + "\n").as_bytes())
+}
+
+/// The header, and then a line for each session.
+pub fn lines(sessions: &[Session], width: usize) -> Vec<String> {
     let header = ["ID", "STATE", "AGE", "WHERE", "FOLDER", "NAME"].map(String::from).to_vec();
     let now = system::now();
     let rows = sessions.iter().map(|session| cells(session, now, width / 5));
     let lines = text::columns(&[header].into_iter().chain(rows).collect::<Vec<_>>());
-    out.write_all(lines.iter().map(|line| text::fit(line, width) + "\n").collect::<String>().as_bytes())
+    lines.iter().map(|line| text::fit(line, width)).collect()
 }
 
 fn cells(session: &Session, now: u64, widest: usize) -> Vec<String> {

@@ -1,0 +1,63 @@
+//! What the user and Claude said, apart from tool traffic, thinking and the notes that Claude Code adds.
+
+use std::borrow::Cow;
+
+use memchr::memchr;
+use memchr::memmem::Finder;
+use once_cell::sync::Lazy;
+
+use super::event::{Event, EventKind};
+use super::line::Line;
+use super::record::Kind;
+
+const KINDS: [Kind; 3] = [Kind::User, Kind::Assistant, Kind::Attachment];
+/// Elements that Claude Code and editors put into a prompt. Their contents are not the user's words.
+const INJECTED: [&str; 3] = ["system-reminder", "ide_opened_file", "ide_selection"];
+
+static CONTENT: Lazy<Finder> = Lazy::new(|| Finder::new(r#""content":"#));
+static TEXT_BLOCK: Lazy<Finder> = Lazy::new(|| Finder::new(r#""type":"text""#));
+static QUEUED_PROMPT: Lazy<Finder> = Lazy::new(|| Finder::new(r#""queued_command""#));
+
+/// Rules out most lines without parsing them. A line that is laid out in an unknown way is kept.
+///
+/// A quotation mark inside a JSON string is escaped, so none of the byte patterns here can come from a message's text.
+pub(super) fn may_hold_speech(line: Line) -> bool {
+    let kind = line.leading_kind();
+    if kind.is_some_and(|kind| !KINDS.contains(&kind)) || kind == Some(Kind::User) && line.is_tool_result() {
+        return false;
+    }
+    let inside = line.bytes.get(1..).unwrap_or_default();
+    let (before, nested) = inside.split_at(memchr(b'{', inside).unwrap_or(0));
+    if before.ends_with(br#""attachment":"#) {
+        return QUEUED_PROMPT.find(nested).is_some();
+    }
+    match CONTENT.find(nested).map(|at| &nested[at + CONTENT.needle().len()..]) {
+        Some(blocks) if blocks.starts_with(b"[{") => TEXT_BLOCK.find(blocks).is_some(),
+        _ => true,
+    }
+}
+
+/// The prompts and replies of the main conversation that a line holds.
+pub(super) fn speech(line: Line) -> Vec<Event> {
+    let Some(record) = line.parse(&KINDS) else { return Vec::new() };
+    if record.is_sidechain.is_true() || record.kind == Kind::Assistant && !record.is_reply() {
+        return Vec::new();
+    }
+    let mut events = record.events();
+    events.retain(|event| matches!(event.kind, EventKind::Prompt | EventKind::Reply));
+    for prompt in events.iter_mut().filter(|event| event.kind == EventKind::Prompt) {
+        prompt.text = users_own_words(&prompt.text).into();
+    }
+    events
+}
+
+fn users_own_words(prompt: &str) -> Cow<'_, str> {
+    static ADDED: Lazy<regex::Regex> = Lazy::new(|| {
+        let elements = INJECTED.map(|name| format!("<{name}>.*?</{name}>")).join("|");
+        // A long paste is wrapped in tags, and an image is named by a placeholder.
+        let pattern = format!(r"(?s){elements}|</?pasted_content[^>]*>|(?m:^\[image\]$)");
+        regex::Regex::new(&pattern).expect("the pattern is valid")
+    });
+    let may_have_additions = prompt.contains("</") || prompt.contains("[image]");
+    if may_have_additions { ADDED.replace_all(prompt, "") } else { prompt.into() }
+}
