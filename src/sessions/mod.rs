@@ -35,10 +35,14 @@ enum Command {
     Ls(cmd::ls::Arguments),
     /// Find the conversations in which something was said
     Search(cmd::search::Arguments),
-    /// Go to a session
+    /// Go to a session, resuming it if it is closed
     Attach(cmd::attach::Arguments),
     /// End sessions, and keep their conversations
     Kill(cmd::kill::Arguments),
+    /// Hide conversations from the lists, ending a live one first
+    Archive(cmd::archive::Arguments),
+    /// Show archived conversations in the lists again
+    Unarchive(cmd::archive::Selection),
     /// Bring back the sessions that were open before a reboot
     Restore(cmd::restore::Arguments),
     /// Show Claude Code's /usage panel
@@ -68,8 +72,8 @@ enum Command {
     Monitor(cmd::monitor::Command),
     #[command(flatten)]
     Activity(cmd::activity::Command),
-    #[command(flatten)]
-    Layout(cmd::layout::Command),
+    /// Open shells and monitors around this pane, close them, or list the layouts
+    Layout(cmd::layout::Arguments),
     #[command(flatten)]
     Ralph(cmd::ralph::Command),
     #[command(flatten)]
@@ -77,6 +81,7 @@ enum Command {
 }
 
 pub fn run() -> Result<u8> {
+    crate::system::programs::declare_sessions_program();
     let Cli { isolated, command } = Cli::parse();
     if isolated {
         servers::isolate();
@@ -92,6 +97,8 @@ fn dispatch(command: Command) -> Result<u8> {
         Command::Search(arguments) => cmd::search::run(arguments),
         Command::Attach(arguments) => cmd::attach::run(arguments),
         Command::Kill(arguments) => cmd::kill::run(arguments),
+        Command::Archive(arguments) => cmd::archive::archive(arguments),
+        Command::Unarchive(selection) => cmd::archive::unarchive(selection),
         Command::Restore(arguments) => cmd::restore::run(arguments),
         Command::Usage => cmd::usage::run(),
         Command::Rc(arguments) => cmd::remote::run(arguments),
@@ -105,7 +112,7 @@ fn dispatch(command: Command) -> Result<u8> {
         Command::Drive(command) => command.run(),
         Command::Monitor(command) => command.run(),
         Command::Activity(command) => command.run(),
-        Command::Layout(command) => command.run(),
+        Command::Layout(arguments) => cmd::layout::run(arguments),
         Command::Ralph(command) => command.run(),
         Command::Manual(command) => command.run(Cli::command()),
     }

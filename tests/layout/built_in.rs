@@ -5,7 +5,8 @@ use support::{Home, Server, claude_sessions, on_every_tmux, stdout_of};
 use crate::{layout, named, panes, picture, refusal};
 
 /// The places of the panes in a window of 120x50, as `name left,top`.
-const PLACES: [(&str, &[&str]); 9] = [
+const PLACES: [(&str, &[&str]); 10] = [
+    ("agents-mon", &["agents 72,0"]),
     ("cc-mon", &["session 60,0", "tasks 60,25"]),
     ("dashboard", &["activity 48,0", "session 48,30"]),
     ("editor", &["shell 84,0"]),
@@ -104,6 +105,6 @@ fn a_window_that_is_too_small_is_left_as_it_was() {
 fn a_wrong_name_or_place_is_explained() {
     let home = Home::new();
     let outside = |name| refusal(home.command(claude_sessions()).args(["layout", name]));
-    assert!(outside("tripel").contains(r#"no layout "tripel"; choose from cc-mon, dashboard"#));
+    assert!(outside("tripel").contains(r#"no layout "tripel"; choose from agents-mon, cc-mon, dashboard"#));
     assert!(outside("triple").contains("this is not a tmux pane"));
 }

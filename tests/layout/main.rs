@@ -3,6 +3,7 @@
 #![cfg(feature = "sessions")]
 
 mod built_in;
+mod closing;
 mod own;
 mod skill;
 

@@ -20,6 +20,8 @@ fn the_bare_command_starts_or_attaches_and_the_prefix_keys_work() {
         assert_eq!(world.column("id", &[]), [text(&first["id"])]);
 
         terminal.keys(&["C-x", "r"]);
+        terminal.wait_for_text("Remote Control is off for ~/a #1 project. Turn it on?");
+        terminal.keys(&["y", "Enter"]);
         terminal.wait_for_text("You must be logged in to use Remote Control");
         terminal.wait_for_text("Press Enter to close");
         terminal.keys(&["Enter"]);
@@ -41,7 +43,7 @@ fn the_bare_command_starts_or_attaches_and_the_prefix_keys_work() {
 }
 
 #[test]
-fn the_usage_panel_is_no_session_and_closes_with_escape() {
+fn the_usage_panel_is_no_session_and_closes_with_escape_or_q() {
     let world = World::new();
     let terminal = world.terminal(&world.claude.project(), "claude-sessions");
     terminal.wait_for_text("for shortcuts");
@@ -50,6 +52,10 @@ fn the_usage_panel_is_no_session_and_closes_with_escape() {
     terminal.wait_for_text("Total duration");
     assert_eq!(world.column("id", &[]), [text(&session["id"])]);
     terminal.keys(&["Escape"]);
+    terminal.wait_until_gone("└─");
+    terminal.keys(&["C-x", "u"]);
+    terminal.wait_for_text("Total duration");
+    terminal.keys(&["q"]);
     terminal.wait_until_gone("└─");
 
     // Claude would wait for an `fg` that nobody can type.
@@ -105,7 +111,7 @@ fn an_upgrade_reaches_the_running_server() {
     assert_has(&server.run(&["list-keys", "-T", "prefix", "l"]), "pick");
     assert_has(&server.run(&["show", "-gv", "@claude_program"]), "s ##2");
     terminal.keys(&["C-x", "r"]);
-    terminal.wait_for_text("You must be logged in");
+    terminal.wait_for_text("Remote Control is off");
 }
 
 #[test]

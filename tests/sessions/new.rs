@@ -159,7 +159,7 @@ fn bad_input_starts_nothing() {
         (&["new", "-d", "--resume", "abc"], 1, "no conversation"),
         (&["new"], 1, "no terminal"),
         (&["kill"], 2, "--idle"),
-        (&["attach", "nobody"], 1, "no live session"),
+        (&["attach", "nobody"], 1, "no session is called"),
         (&["ls", "--status", "busy"], 2, "running"),
     ] {
         let (found, complaint) = world.fail(args);

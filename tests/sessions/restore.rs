@@ -1,20 +1,9 @@
 use std::fs;
 
 use serde_json::json;
-use support::{Server, stdout_of, wait_for, wait_for_eq};
+use support::{Server, on_every_tmux, stdout_of, wait_for, wait_for_eq};
 
 use crate::world::{World, assert_has, pane_of, started, text};
-
-fn noted(world: &World) -> String {
-    fs::read_to_string(world.home.path(".local/state/claude-status/restore.json")).unwrap_or_default()
-}
-
-/// Ends the server as a shutdown would, and waits until all that ran in it has gone.
-fn reboot(world: &World, server: &Server) {
-    server.kill();
-    world.wait_for_sessions(0);
-    wait_for("the server to end", || world.run(&["restore", "--dry-run"]), |lost| !lost.is_empty());
-}
 
 #[test]
 fn what_was_open_comes_back_and_what_was_quit_does_not() {
@@ -28,15 +17,15 @@ fn what_was_open_comes_back_and_what_was_quit_does_not() {
     pane.wait_for_badge("");
     world.ask(&pane, "after the clear");
     let id = world.column("id", &["--status", "done"]).remove(0);
-    wait_for("the new id to be noted", || noted(&world), |list| list.contains(&id));
+    wait_for("the new id to be noted", || world.noted(), |list| list.contains(&id));
     pane_of(&server, &quit).submit("/exit");
     world.run(&["kill", "-f", "killed"]);
-    wait_for("the quit to be noted", || noted(&world), |list| !list.contains(text(&quit["id"])));
+    wait_for("the quit to be noted", || world.noted(), |list| !list.contains(text(&quit["id"])));
     assert_eq!(world.run(&["restore"]), "");
 
     // A shutdown may reach Claude before tmux.
     world.signal(&kept, "TERM");
-    reboot(&world, &server);
+    world.reboot(&server);
     assert_eq!(world.run(&["restore"]).lines().count(), 2);
     let server = world.isolated();
     assert_eq!(world.column("name", &["--sort", "name"]), ["fresh", "kept"]);
@@ -74,16 +63,16 @@ fn sessions_return_to_their_panes_and_never_to_a_busy_one() {
     }
     let closed = started(&mut world.command_in(&server.pane("%0"), &["new", "-d", "--json"]));
     server.run(&["kill-pane", "-t", text(&closed["pane"])]);
-    wait_for("the closed pane to be forgotten", || noted(&world), |list| !list.contains(text(&closed["id"])));
+    wait_for("the closed pane to be forgotten", || world.noted(), |list| !list.contains(text(&closed["id"])));
     let ids = world.column("id", &["--sort", "name"]);
-    reboot(&world, &server);
+    world.reboot(&server);
 
     let server = Server::on_socket(&world.home, server.socket(), "");
     let [top, bottom, crowded] = lay_out(&server);
     crowded.enter("sh -c 'cat; true'");
     wait_for_eq("the program", || crowded.expand("#{pane_current_command}"), "sh");
     bottom.type_text("half typed");
-    top.enter("claude-sessions restore");
+    server.pane("%0").enter("claude-sessions restore");
     top.wait_for_text("I am top");
     bottom.wait_for_text("I am bottom");
     wait_for_eq("the sessions", || world.column("id", &["--sort", "name"]), ids);
@@ -96,7 +85,7 @@ fn a_session_that_cannot_come_back_is_reported_and_kept() {
     let world = World::new();
     let folder = world.project("unmounted");
     let session = world.start(&[folder.to_str().unwrap()]);
-    reboot(&world, &world.isolated());
+    world.reboot(&world.isolated());
     fs::remove_dir(&folder).unwrap();
 
     let (code, complaint) = world.fail(&["restore"]);
@@ -116,5 +105,54 @@ fn a_killed_session_stays_ended_even_if_its_server_goes_before_it() {
     server.run(&["new-window", "-d", "claude-sessions kill -f last"]);
     world.wait_for_sessions(0);
     wait_for("the server to end", || server.try_run(&["list-sessions"]).is_err(), |has_ended| *has_ended);
-    assert!(!noted(&world).contains(text(&session["id"])));
+    assert!(!world.noted().contains(text(&session["id"])));
+}
+
+#[test]
+fn a_shell_takes_its_session_in_any_editing_mode_and_its_neighbours_get_no_keys() {
+    on_every_tmux(|home| {
+        let world = World::fake_in(home);
+        let project = world.claude.project();
+        let server = Server::start(home);
+        let here = server.pane("%0");
+        (0..3).for_each(|_| drop(started(&mut world.command_in(&here, &["new", "-d", "--json"]))));
+        world.reboot(&server);
+
+        let server = Server::on_socket(home, server.socket(), "");
+        let shells = [("vi", "Escape"), ("vi", "x"), ("emacs", "C-a")].map(|(mode, key)| {
+            let pane = server.new_pane(&["new-window", "-d", "-t", "main:", "-c", project.to_str().unwrap()]);
+            pane.enter(&format!("set -o {mode}; echo mode-$?"));
+            pane.wait_for_text("mode-0");
+            pane.type_text("touch half-typed");
+            pane.keys(&[key]);
+            pane
+        });
+        let neighbour = server.new_pane(&["split-window", "-d", "-t", shells[0].id(), "cat"]);
+        server.run(&["set", "-w", "-t", neighbour.id(), "synchronize-panes", "on"]);
+        server.run(&["copy-mode", "-t", shells[1].id()]);
+        world.run(&["restore"]);
+        assert_eq!(world.column("pane", &["--sort", "where"]), shells.each_ref().map(|pane| pane.id()));
+        assert_eq!(neighbour.screen(), "");
+        assert_eq!(fs::read_dir(&project).unwrap().count(), 1);
+    });
+}
+
+#[test]
+fn the_shell_that_restore_is_typed_in_is_left_alone_and_windows_keep_their_names() {
+    let world = World::fake();
+    let server = Server::start(&world.home);
+    let session =
+        started(&mut world.command_in(&server.pane("%0"), &["new", "-d", "--json", "--name", "api"]));
+    server.run(&["rename-window", "-t", text(&session["pane"]), "renamed"]);
+    started(&mut world.command_in(&server.pane("%0"), &["new", "-d", "--json", "--name", "web"]));
+    world.reboot(&server);
+
+    let server = Server::on_socket(&world.home, server.socket(), "");
+    let shell = server.pane("%0");
+    shell.enter("cd project; claude-sessions restore; echo code-$?");
+    let screen = shell.wait_for_text("code-0");
+    assert_has(&screen, "api  ~/project  main:1");
+    assert_eq!(world.column("where", &["--sort", "name"]), ["main:1", "main:2"]);
+    assert_eq!(["main:1", "main:2"].map(|window| server.expand(window, "#W")), ["renamed", "web"]);
+    assert!(!screen.contains(" host "), "{screen}");
 }

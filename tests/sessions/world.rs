@@ -1,5 +1,7 @@
 //! A user with Claude Code and no plugin, and short ways to run `claude-sessions` for them.
 
+use std::collections::HashMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -20,6 +22,53 @@ impl World {
 
     pub fn scripted(home: &Home, replies: impl IntoIterator<Item = Reply>) -> Self {
         Self { home: home.clone(), claude: Claude::scripted(home, replies) }
+    }
+
+    /// With a script in place of Claude Code.
+    pub fn fake() -> Self {
+        Self::fake_in(&Home::new())
+    }
+
+    pub fn fake_in(home: &Home) -> Self {
+        let world = Self::scripted(home, []);
+        home.link_program("claude", &support::repo().join("tests/fixtures/fake-claude.sh"));
+        world
+    }
+
+    /// The variables that a fake session was started with.
+    #[track_caller]
+    pub fn environment_of(&self, session: &Value) -> HashMap<String, String> {
+        let text = fs::read_to_string(self.home.path(format!("starts/{}.env", session["pid"]))).unwrap();
+        text.lines()
+            .filter_map(|line| line.split_once('='))
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect()
+    }
+
+    #[track_caller]
+    pub fn arguments_of(&self, session: &Value) -> Vec<String> {
+        let text = fs::read_to_string(self.home.path(format!("starts/{}.args", session["pid"]))).unwrap();
+        text.lines().map(String::from).collect()
+    }
+
+    /// The text of the restore list.
+    pub fn noted(&self) -> String {
+        fs::read_to_string(self.home.path(".local/state/claude-status/restore.json")).unwrap_or_default()
+    }
+
+    /// Ends the server as a shutdown would, and waits until all that ran in it has gone.
+    #[track_caller]
+    pub fn reboot(&self, server: &Server) {
+        server.kill();
+        self.wait_for_sessions(0);
+        wait_for("the server to end", || self.run(&["restore", "--dry-run"]), |lost| !lost.is_empty());
+    }
+
+    /// The files that hold this text, outside the folders of the test and of Claude Code.
+    pub fn files_with(&self, text: &str) -> String {
+        let mut grep = self.home.command("grep");
+        grep.args(["-rlsF", "-D", "skip", text, "tmp", "run", ".local", ".cache", ".config"]);
+        String::from_utf8(grep.output().unwrap().stdout).unwrap()
     }
 
     /// A trusted folder.
@@ -49,8 +98,7 @@ impl World {
 
     /// The exit code and the complaint.
     pub fn fail(&self, args: &[&str]) -> (i32, String) {
-        let output = self.command(args).output().unwrap();
-        (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+        failure(&mut self.command(args))
     }
 
     /// `new -d`, and the session as JSON.
@@ -120,6 +168,12 @@ impl World {
 #[track_caller]
 pub fn started(command: &mut Command) -> Value {
     serde_json::from_str(&stdout_of(command)).unwrap()
+}
+
+/// The exit code and the complaint.
+pub fn failure(command: &mut Command) -> (i32, String) {
+    let output = command.output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
 }
 
 pub fn text(value: &Value) -> &str {

@@ -1,13 +1,23 @@
 //! What Claude Code emits and stores.
 
 #[cfg(feature = "sessions")]
+pub mod flags;
+#[cfg(feature = "sessions")]
 pub mod history;
 pub mod hook;
 pub mod plugin;
 pub mod plugin_files;
 pub mod program;
+#[cfg(feature = "sessions")]
+pub mod provider;
+#[cfg(feature = "sessions")]
+pub mod settings;
 pub mod status_file;
+#[cfg(feature = "sessions")]
+pub mod status_line;
 pub mod transcript_end;
+#[cfg(feature = "sessions")]
+pub mod variables;
 
 use std::env;
 use std::path::{Path, PathBuf};

@@ -1,12 +1,11 @@
 //! Finding the `claude` program.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use nix::unistd::{AccessFlags, access};
 
-use crate::system;
+use crate::system::{self, programs::is_executable};
 
 /// Where Claude Code's installers put it, from the home folder. A tmux server's PATH often lacks these, because
 /// only an interactive shell adds them.
@@ -20,8 +19,4 @@ pub fn find() -> Result<PathBuf> {
     let folders = env::split_paths(&path).chain(installed).chain([super::config_dir().join("local")]);
     let found = folders.map(|folder| folder.join("claude")).find(|file| is_executable(file));
     Ok(std::path::absolute(found.context("claude is not on PATH or in ~/.local/bin; install Claude Code")?)?)
-}
-
-fn is_executable(file: &Path) -> bool {
-    file.is_file() && access(file, AccessFlags::X_OK).is_ok()
 }

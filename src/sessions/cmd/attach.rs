@@ -5,8 +5,8 @@ use std::env;
 use anyhow::{Context, Result};
 
 use crate::badge::Pane;
-use crate::sessions::core::show::{show, show_pane};
-use crate::sessions::core::{live, resolve};
+use crate::sessions::core::session::{Kind, Session};
+use crate::sessions::core::{accounts, live, resolve, show, start};
 use crate::tmux::PaneId;
 use crate::tmux::workspace::Mark;
 
@@ -20,25 +20,30 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { name, detach_others }: Arguments) -> Result<u8> {
-    // Until its first dialogs are answered, a Claude is only a pane.
     if let Some(pane) = name.as_deref().and_then(pane_of_ours) {
-        return show_pane(&pane, detach_others);
+        return show::show_pane(&pane, detach_others);
     }
-    let live = match name {
-        Some(name) => resolve::live(&name)?,
-        None => {
-            let here = env::current_dir().unwrap_or_default();
-            let shown = live::list().into_iter().filter(|live| live.pane.is_some());
-            let best = shown.min_by_key(|live| (live.cwd != here, live.urgency()));
-            best.context("no session is running in tmux; `claude-sessions` starts one")?
+    let session = name.as_deref().map_or_else(most_urgent, resolve::live_or_closed)?;
+    match (&session.pane, session.process) {
+        (Some(pane), _) => show::show_pane(pane, detach_others),
+        (None, Some(_)) => show::show(&session),
+        (None, None) => {
+            accounts::switch_to_owner(&session.transcript, env::args_os().skip(1))?;
+            start::open(&session.cwd, Some(&session.id))
         }
-    };
-    match &live.pane {
-        Some(pane) => show_pane(pane, detach_others),
-        None => show(&live),
     }
 }
 
+fn most_urgent() -> Result<Session> {
+    let here = env::current_dir().unwrap_or_default();
+    let can_be_shown =
+        |session: &Session| session.pane.is_some() || matches!(session.kind, Kind::Background { .. });
+    let sessions = live::list().into_iter().filter(can_be_shown);
+    let best = sessions.min_by_key(|session| (session.cwd != here, session.urgency()));
+    best.context("no session is running in tmux; `claude-sessions` starts one")
+}
+
+/// A pane that we opened is worth seeing even with no session in it: it may hold `claude rc`, or an error.
 fn pane_of_ours(id: &str) -> Option<Pane> {
     id.parse::<PaneId>().ok()?;
     let pane = resolve::pane(id).ok()?;

@@ -1,4 +1,4 @@
-//! `ls`.
+//! `ls`: listing sessions.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -8,8 +8,10 @@ use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 
 use crate::sessions::core::listing::Listing;
-use crate::sessions::core::session::{Session, State};
-use crate::sessions::core::{archive, conversations, live, popup};
+use crate::sessions::core::project::Project;
+use crate::sessions::core::scope::ProjectScope;
+use crate::sessions::core::session::{Kind, Session, State};
+use crate::sessions::core::{accounts, archive, conversations, live, popup};
 use crate::sessions::ui::{output, session_table};
 
 #[derive(clap::Args)]
@@ -17,6 +19,11 @@ pub struct Arguments {
     /// Add the closed conversations of every project, except archived ones
     #[arg(short, long)]
     all: bool,
+    /// List the archived conversations instead
+    #[arg(long, conflicts_with = "all")]
+    archived: bool,
+    #[command(flatten)]
+    scope: ProjectScope,
     /// Only those in these states
     #[arg(long, value_name = "STATE", value_delimiter = ',', value_parser = PossibleValuesParser::new(states()))]
     status: Vec<String>,
@@ -30,7 +37,7 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     /// Open the picker, which stays up to date
-    #[arg(short, long, exclusive = true)]
+    #[arg(short, long, conflicts_with_all = ["all", "archived", "project", "status", "hide", "sort", "json"])]
     pub watch: bool,
 }
 
@@ -41,43 +48,64 @@ enum Column {
     State,
     Age,
     Where,
-    #[value(alias = "cwd", alias = "dir", alias = "project")]
+    Project,
+    #[value(alias = "cwd", alias = "dir")]
     Folder,
     Name,
     Title,
 }
 
-pub fn run(Arguments { all, status, hide, sort, json, .. }: Arguments) -> Result<u8> {
-    let mut rows: Vec<Session> = live::list();
-    let is_shown = |state: &str| {
-        (status.is_empty() || status.iter().any(|it| it == state)) && hide.iter().all(|it| it != state)
+pub fn run(Arguments { all, archived, scope, status, hide, sort, json, .. }: Arguments) -> Result<u8> {
+    accounts::all()?;
+    let is_in_scope = scope.filter()?;
+    let is_shown = |state: State| {
+        let is_in = |names: &[String]| names.iter().any(|name| name == state.name());
+        (status.is_empty() || is_in(&status)) && !is_in(&hide)
     };
-    if (all || !status.is_empty()) && is_shown(State::Closed.name()) {
-        let mut seen: HashSet<String> = rows.iter().map(|row| row.id.clone()).collect();
-        seen.extend(archive::ids()?);
-        let closed = conversations::all()?.into_iter();
-        rows.extend(closed.filter(|it| seen.insert(it.id.clone())).map(Session::closed));
+    let mut sessions = if archived { Vec::new() } else { live::list() };
+    if (all || archived || !status.is_empty()) && is_shown(State::Closed) {
+        let open: HashSet<String> = live::everywhere().into_iter().map(|session| session.id).collect();
+        let archive = archive::ids()?;
+        let closed = conversations::all()?.into_iter().filter(|summary| !open.contains(&summary.id));
+        sessions
+            .extend(closed.filter(|summary| archive.contains(&summary.id) == archived).map(Session::closed));
     }
-    rows.retain(|row| is_shown(row.state.name()));
-    rows.sort_by_key(|row| Reverse(row.since));
-    match sort {
-        Column::Age => {}
-        Column::Id => rows.sort_by(|a, b| a.id.cmp(&b.id)),
-        Column::State => rows.sort_by_key(Session::urgency),
-        Column::Where => rows.sort_by_cached_key(|row| (row.process.is_none(), row.location())),
-        Column::Folder => rows.sort_by(|a, b| a.cwd.cmp(&b.cwd)),
-        Column::Name => rows.sort_by_cached_key(|row| row.label().to_lowercase()),
-        Column::Title => rows.sort_by_cached_key(|row| row.title.to_lowercase()),
-    }
+    sessions.retain(|session| is_shown(session.state) && is_in_scope(session));
+    sort.apply(&mut sessions);
     if json {
-        output::print_json(&rows.iter().map(Listing::new).collect::<Vec<_>>())?;
-    } else if rows.is_empty() {
+        output::print_json(&sessions.iter().map(Listing::new).collect::<Vec<_>>())?;
+    } else if sessions.is_empty() {
         eprintln!("No sessions.");
     } else {
-        session_table::write(&mut io::stdout(), &rows)?;
+        session_table::write(&mut io::stdout(), &sessions, |_| None)?;
     }
     popup::hold();
     Ok(0)
+}
+
+impl Column {
+    /// Among equals, the newest comes first.
+    fn apply(self, sessions: &mut [Session]) {
+        sessions.sort_by_key(|session| Reverse(session.since));
+        match self {
+            Self::Age => {}
+            Self::Id => sessions.sort_by(|a, b| a.id.cmp(&b.id)),
+            Self::State => sessions.sort_by_cached_key(|session| {
+                // Finished headless runs, such as the rounds of a Ralph loop, would bury the conversations.
+                (session.state == State::Closed && session.kind == Kind::Headless, session.urgency())
+            }),
+            Self::Where => {
+                sessions.sort_by_cached_key(|session| (session.process.is_none(), session.location()))
+            }
+            Self::Project => {
+                sessions
+                    .sort_by_cached_key(|it| (Project::of(&it.cwd).name().to_lowercase(), it.cwd.clone()));
+            }
+            Self::Folder => sessions.sort_by(|a, b| a.cwd.cmp(&b.cwd)),
+            Self::Name => sessions.sort_by_cached_key(|session| session.label().to_lowercase()),
+            Self::Title => sessions.sort_by_cached_key(|session| session.title.to_lowercase()),
+        }
+    }
 }
 
 fn states() -> impl Iterator<Item = &'static str> {

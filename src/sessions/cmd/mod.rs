@@ -1,6 +1,7 @@
 //! The commands of `claude-sessions`. None imports another: what they share is in `core` and `ui`.
 
 pub mod activity;
+pub mod archive;
 pub mod attach;
 pub mod drive;
 pub mod host;

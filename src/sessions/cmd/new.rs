@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+use crate::agent::claude::flags;
 use crate::agent::claude::history::Summary;
 use crate::badge::{Pane, SPARES};
 use crate::exit;
 use crate::sessions::core::folders::real_folder;
 use crate::sessions::core::launch::ready::{self, Start};
-use crate::sessions::core::launch::{Launch, Options};
+use crate::sessions::core::launch::{Launch, Options, ProviderChoice};
 use crate::sessions::core::listing::Listing;
 use crate::sessions::core::session::Session;
 use crate::sessions::core::start::{start, start_and_show};
@@ -32,6 +33,9 @@ pub struct Arguments {
     resume: Option<String>,
     #[command(flatten)]
     options: Options,
+    /// With --resume: use this shell's provider and keys, and not those that the conversation had
+    #[arg(long, requires = "resume")]
+    this_provider: bool,
     /// With -d: print the session as `ls --json` would
     #[arg(long, requires = "detach")]
     json: bool,
@@ -44,11 +48,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<u8> {
-    let Arguments { dir, detach, resume, options, json, timeout, claude } = arguments;
+    let Arguments { dir, detach, resume, options, this_provider, json, timeout, claude } = arguments;
     let (server, options) = (servers::for_new_sessions(), options.with_defaults()?);
-    let sessions = if resume.is_some() || options.name.is_some() { live::list() } else { Vec::new() };
+    let sessions = if resume.is_some() || options.name.is_some() { live::everywhere() } else { Vec::new() };
     let conversation = resume.as_deref().map(conversation).transpose()?;
-    let is_forked = claude.iter().any(|argument| argument == "--fork-session");
+    let is_forked = flags::forks(&claude);
     // Two processes on one conversation would each write half of it.
     let is_wanted = |live: &&Session| !is_forked && conversation.as_ref().is_some_and(|it| it.id == live.id);
     if let Some(live) = sessions.iter().find(is_wanted) {
@@ -62,7 +66,8 @@ pub fn run(arguments: Arguments) -> Result<u8> {
             live.location().unwrap_or_default()
         );
     }
-    let launch = Launch { arguments: claude, ..launch(dir.as_deref(), conversation, options)? };
+    let provider = if this_provider { ProviderChoice::Callers } else { ProviderChoice::Remembered };
+    let launch = Launch { arguments: claude, provider, ..launch(dir.as_deref(), conversation, options)? };
     if !detach {
         return start_and_show(&launch, &server);
     }

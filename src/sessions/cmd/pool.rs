@@ -28,7 +28,9 @@ pub fn run(action: Option<Action>) -> Result<u8> {
             ensure!(size()? > 0, "the pool is off; set `size` under [pool] in {}", config::path().display());
             let launch = Launch::new(&dir, Options::configured()?)?;
             let spec = launch.spec()?;
-            PreparedServer::with(&servers::for_new_sessions(), |site| fill(site, &launch, &spec, size()?))?;
+            PreparedServer::with(&servers::for_new_sessions(), |prepared| {
+                fill(prepared, &launch, &spec, size()?)
+            })?;
         }
         Some(Action::Drain) => {
             for server in servers::known() {

@@ -1,28 +1,14 @@
 //! `statusline`: one line for Claude Code to show under its prompt.
 
-use std::env;
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::{Context, Result, ensure};
 use ratatui::crossterm::style::Stylize;
 use serde_json::Value;
 
-use crate::sessions::core::launch::{COMPACT_PERCENT, COMPACT_WINDOW};
+use crate::agent::claude::status_line::{Compaction, Limit, StatusLine};
 use crate::sessions::ui::{format, theme};
 use crate::{system, text};
-
-/// Claude Code keeps this many tokens of the window for the summary, and compacts a little before the rest is full.
-const SUMMARY: f64 = 20_000.0;
-const MARGIN: f64 = 13_000.0;
-/// The window in which the largest models compact by default.
-const USUAL_WINDOW: f64 = 400_000.0;
-
-/// What the environment says about compaction.
-#[derive(Clone, Copy, Default)]
-struct Compaction {
-    percent: Option<f64>,
-    window: Option<f64>,
-}
 
 pub fn run() -> Result<u8> {
     ensure!(
@@ -30,8 +16,7 @@ pub fn run() -> Result<u8> {
         "this is for Claude Code to run: name it as `statusLine` in settings.json"
     );
     let input = serde_json::from_reader(io::stdin().lock()).context("the input is not JSON")?;
-    let number = |name| env::var(name).ok()?.parse().ok().filter(|number: &f64| *number > 0.0);
-    let compaction = Compaction { percent: number(COMPACT_PERCENT), window: number(COMPACT_WINDOW) };
+    let compaction = Compaction::from_environment();
     writeln!(io::stdout(), "{}", line(&input, compaction, system::now() / 1000, theme::is_coloured()))?;
     Ok(0)
 }
@@ -43,45 +28,24 @@ fn line(input: &Value, compaction: Compaction, now: u64, is_coloured: bool) -> S
         text if is_coloured && percent >= 75.0 => text.dark_magenta().to_string(),
         text => text,
     };
-    let context = context(&input["context_window"], compaction).map(|(used, threshold)| {
+    let status = StatusLine::new(input, compaction);
+    let context = status.context.map(|(used, threshold)| {
         let [used_text, threshold_text] = [used, threshold].map(|tokens| format::count(tokens as u64));
         format!("context {} ({used_text} of {threshold_text})", gauge(100.0 * used / threshold))
     });
-    let limit = |label, key| {
-        let limit = &input["rate_limits"][key];
-        let left =
-            limit["resets_at"].as_f64().map(|at| (at as u64).saturating_sub(now)).filter(|&left| left > 0);
+    let limit = |label: &str, limit: Limit| {
+        let left = limit.resets_at.map(|at| at.saturating_sub(now)).filter(|&left| left > 0);
         let reset = left.map(|left| format!(" (resets in {})", text::age(left))).unwrap_or_default();
-        Some(format!("{label} {}{reset}", gauge(limit["used_percentage"].as_f64()?)))
+        format!("{label} {}{reset}", gauge(limit.percent_used))
     };
     let parts = [
-        input["model"]["display_name"].as_str().map(text::one_line),
+        status.model.as_deref().map(text::one_line),
         context,
-        input["cost"]["total_cost_usd"].as_f64().map(format::dollars),
-        limit("5h", "five_hour"),
-        limit("7d", "seven_day"),
+        status.dollars.map(format::dollars),
+        status.five_hours.map(|five_hours| limit("5h", five_hours)),
+        status.seven_days.map(|seven_days| limit("7d", seven_days)),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
-}
-
-/// The tokens in use, and those at which Claude Code compacts.
-fn context(context: &Value, compaction: Compaction) -> Option<(f64, f64)> {
-    let counts = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
-    let usage = context["current_usage"].as_object()?;
-    let used: f64 = counts.iter().filter_map(|name| usage.get(*name)?.as_f64()).sum();
-    let size = context["context_window_size"].as_f64()?;
-    // The input does not name the window in which Claude Code compacts, but gives a rounded share of it.
-    let window = compaction.window.map(|window| window.min(size)).unwrap_or_else(|| {
-        let share = context["used_percentage"].as_f64();
-        let fits = |window: &f64| {
-            share.is_none_or(|share| ((100.0 * used / window).min(100.0) - share).abs() < 0.51)
-        };
-        let estimate = || (used / share.unwrap_or(0.0).max(0.5) / 100.0).round() * 10_000.0;
-        [USUAL_WINDOW.min(size), size].into_iter().find(fits).unwrap_or_else(|| estimate().min(size))
-    });
-    let room = window - SUMMARY;
-    let threshold = (room - MARGIN).min(compaction.percent.map_or(room, |percent| room * percent / 100.0));
-    (threshold > 0.0).then_some((used, threshold))
 }
 
 #[cfg(test)]

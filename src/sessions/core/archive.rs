@@ -18,9 +18,19 @@ pub fn ids() -> Result<BTreeSet<String>> {
 }
 
 pub fn set(id: &str, is_archived: bool) -> Result<()> {
-    store()
-        .update(|Archive { ids }| if is_archived { ids.insert(id.into()) } else { ids.remove(id) })
-        .map(drop)
+    set_all([id], is_archived)
+}
+
+pub fn set_all<'a>(changed: impl IntoIterator<Item = &'a str>, is_archived: bool) -> Result<()> {
+    store().update(|Archive { ids }| {
+        for id in changed {
+            if is_archived {
+                ids.insert(id.into());
+            } else {
+                ids.remove(id);
+            }
+        }
+    })
 }
 
 pub fn path() -> PathBuf {

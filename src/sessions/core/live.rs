@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use serde_json::Value;
-
 use super::session::{Kind, Session, State, is_same_pane};
 use super::variables::{self, OPTIONS, PANEL, REMOTE, ROLE};
 use super::{project, servers};
+use crate::agent::claude::flags;
 use crate::agent::claude::history::{self, Summary};
 use crate::agent::claude::status_file::{self, StatusFile};
 use crate::badge::{self, Entry, Pane, Record, SPARES};
@@ -32,6 +31,21 @@ struct Found {
 pub fn list() -> Vec<Session> {
     let is_in_scope = |found: &Found| servers::is_in_scope(found.seat.as_ref().map(|(pane, _)| &pane.server));
     search(&servers::known()).filter(is_in_scope).filter_map(Found::into_session).collect()
+}
+
+/// Also those that `--isolated` leaves out of [`list`].
+pub fn everywhere() -> Vec<Session> {
+    search(&servers::known()).filter_map(Found::into_session).collect()
+}
+
+pub fn on_server(server: &Server) -> Vec<Session> {
+    let is_there =
+        |found: &Found| found.seat.as_ref().is_some_and(|(pane, _)| servers::is_same(&pane.server, server));
+    search(std::slice::from_ref(server)).filter(is_there).filter_map(Found::into_session).collect()
+}
+
+pub fn watch_paths_on(server: &Server) -> Vec<PathBuf> {
+    badge::folder(server).into_iter().chain([status_file::folder()]).collect()
 }
 
 pub fn in_pane(pane: &Pane) -> Option<Session> {
@@ -135,7 +149,7 @@ impl Found {
         let transcript = transcript.unwrap_or_else(|| history::project_dir(&cwd).join(format!("{id}.jsonl")));
         // Older versions of Claude Code leave the name out.
         let name =
-            file.name.or_else(|| Some(variables::options::<Value>(process.pid)?["name"].as_str()?.into()));
+            file.name.or_else(|| flags::name(&system::process::arguments(process.pid)).map(String::from));
         let name = name.unwrap_or_else(|| cwd.file_name().unwrap_or_default().to_string_lossy().into());
         let title = Summary::read(&transcript).ok().map(|summary| summary.title);
         let (pane, place) = seat.unzip();
@@ -152,6 +166,7 @@ impl Found {
             pane,
             place,
             kind,
+            config_dir: None,
             is_remote: is_bridged || file.bridge_session_id.is_some(),
         })
     }

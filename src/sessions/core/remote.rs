@@ -1,6 +1,6 @@
 //! Remote Control: `claude rc` for a project, in a background window of our own server.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -11,6 +11,8 @@ use super::folders::folder_name;
 use super::launch::{LaunchSpec, PreparedServer};
 use super::servers;
 use super::variables::{REMOTE, ROLE};
+use crate::agent::claude::flags;
+use crate::agent::claude::provider::Provider;
 use crate::badge::Pane;
 use crate::tmux::workspace::windows::{self, Destination};
 use crate::tmux::workspace::{Mark, PaneInfo};
@@ -20,25 +22,29 @@ pub const SESSION: &str = "_claude-rc";
 #[derive(Default, Serialize, Deserialize)]
 pub struct Projects {
     pub folders: BTreeSet<String>,
+    /// The provider and account with which each was turned on.
+    #[serde(default)]
+    pub providers: BTreeMap<String, Provider>,
 }
 
 /// Starts what is on and has no window, as after a reboot. `rc status` tells of those that fail.
 pub fn revive() {
-    let folders = store().load().unwrap_or_default().folders;
+    let Projects { folders, providers } = store().load().unwrap_or_default();
     for folder in folders.iter().filter(|folder| Path::new(folder).is_dir() && window(folder).is_none()) {
-        let _ = start(folder);
+        let _ = start(folder, providers.get(folder).cloned());
     }
 }
 
-pub fn start(folder: &str) -> Result<Pane> {
-    let mut spec = LaunchSpec::new(folder, vec!["rc".into()])?;
-    spec.variables.insert(ROLE.into(), REMOTE.into());
-    spec.has_badge = false;
-    PreparedServer::with(&servers::isolated(), |site| match window(folder) {
-        Some(running) if !running.has_failed() => Ok(site.pane(running.id)),
+pub fn start(folder: &str, provider: Option<Provider>) -> Result<Pane> {
+    let mut spec = LaunchSpec::new(folder, flags::REMOTE_CONTROL.map(String::from).into(), provider)?;
+    spec.set(ROLE, REMOTE);
+    spec.caller_environment()?;
+    PreparedServer::with(&servers::isolated(), |prepared| match window(folder) {
+        Some(running) if !running.has_failed() => Ok(prepared.pane(running.id)),
         failed => {
-            let pane = site.open(&Destination::named(&site.server, SESSION), folder_name(folder), &spec);
-            failed.inspect(|failed| windows::close(&site.server, failed.id));
+            let pane =
+                prepared.open(&Destination::named(&prepared.server, SESSION), folder_name(folder), &spec);
+            failed.inspect(|failed| windows::close(&prepared.server, failed.id));
             pane
         }
     })

@@ -2,14 +2,17 @@
 
 use std::cmp::Reverse;
 use std::path::PathBuf;
+use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::agent::claude::history::Summary;
+use crate::agent::claude::{self, history::Summary};
 use crate::badge::Pane;
 use crate::state::{Badge, Millis};
 use crate::system::process::Process;
 use crate::tmux::workspace::Place;
+
+const PLACEHOLDER_PREFIX: &str = "pid-";
 
 #[derive(Clone, Debug, Default)]
 pub struct Session {
@@ -36,6 +39,8 @@ pub struct Session {
     /// The window that holds that pane.
     pub place: Option<Place>,
     pub kind: Kind,
+    /// The config folder of a live session's account.
+    pub config_dir: Option<PathBuf>,
     /// Whether it can be reached through Remote Control.
     pub is_remote: bool,
 }
@@ -94,6 +99,15 @@ impl Session {
         }
     }
 
+    /// What stands for the id of a Claude that has no conversation yet, as at the trust dialog.
+    pub fn placeholder_id(pid: u32) -> String {
+        format!("{PLACEHOLDER_PREFIX}{pid}")
+    }
+
+    pub fn has_conversation_id(&self) -> bool {
+        !self.id.starts_with(PLACEHOLDER_PREFIX)
+    }
+
     pub fn pid(&self) -> Option<u32> {
         self.process.map(|process| process.pid)
     }
@@ -114,6 +128,15 @@ impl Session {
             Some(name) if *name != self.title => format!("{name}: {}", self.title),
             _ => self.title.clone(),
         }
+    }
+
+    /// `claude`, in this session's account.
+    pub fn claude_command(&self) -> Result<Command> {
+        let mut command = Command::new(claude::program::find()?);
+        if let Some(config_dir) = self.config_dir.as_ref().filter(|folder| **folder != claude::config_dir()) {
+            claude::use_config_dir(&mut command, config_dir);
+        }
+        Ok(command)
     }
 
     pub fn short_id(&self) -> &str {
@@ -143,7 +166,7 @@ impl Session {
 }
 
 pub fn short_id(id: &str) -> &str {
-    id.get(..8).unwrap_or(id)
+    if id.starts_with(PLACEHOLDER_PREFIX) { id } else { id.get(..8).unwrap_or(id) }
 }
 
 /// Whether this process was started in the pane.

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::launch::PreparedServer;
 use super::session::{Kind, Session};
 use super::{popup, servers};
-use crate::agent::claude::program;
+use crate::agent::claude::flags;
 use crate::badge::Pane;
 use crate::tmux::workspace::clients;
 use crate::tmux::workspace::windows::Destination;
@@ -21,8 +21,8 @@ pub fn show(session: &Session) -> Result<u8> {
     match (&session.pane, &session.kind) {
         (Some(pane), _) => show_pane(pane, false),
         (None, Kind::Background { job }) => {
-            let mut command = Command::new(program::find()?);
-            command.args(["attach", job]);
+            let mut command = session.claude_command()?;
+            command.args(flags::attach(job));
             take_over(command, session.label())
         }
         (None, _) => {
@@ -78,9 +78,17 @@ fn take_over(mut command: Command, window_name: &str) -> Result<u8> {
     };
     let words =
         [command.get_program()].into_iter().chain(command.get_args()).map(|word| word.to_string_lossy());
-    let words: Vec<String> =
-        ["env", "-u", "TMUX"].map(String::from).into_iter().chain(words.map(String::from)).collect();
-    let window = destination.open(&around, window_name, "/", &words)?;
+    let mut line = vec!["env".to_owned()];
+    for (name, _) in command.get_envs().filter(|(_, value)| value.is_none()) {
+        line.extend(["-u".to_owned(), name.to_string_lossy().into()]);
+    }
+    line.extend(
+        command
+            .get_envs()
+            .filter_map(|(name, value)| Some(format!("{}={}", name.display(), value?.display()))),
+    );
+    line.extend(words.map(String::from));
+    let window = destination.open(&around, window_name, "/", &line)?;
     clients::switch(&around, None, window)?;
     Ok(0)
 }

@@ -6,13 +6,14 @@ use anyhow::{Context, Result};
 
 use super::launch::{Launch, Options, PreparedServer};
 use super::{archive, layout, live, moves, pool, remote, servers, show};
+use crate::agent::claude::provider::Provider;
 use crate::badge::Pane;
 use crate::tmux::Server;
 
 /// Starts a session in a folder, or resumes the conversation with this id there, and shows it.
 /// Like [`show::show`], it may take over the terminal.
 pub fn open(folder: &Path, resume: Option<&str>) -> Result<u8> {
-    if let Some(live) = resume.and_then(|id| live::list().into_iter().find(|live| live.id == id)) {
+    if let Some(live) = resume.and_then(|id| live::everywhere().into_iter().find(|live| live.id == id)) {
         return show::show(&live);
     }
     let launch = Launch { resume: resume.map(String::from), ..Launch::new(folder, Options::configured()?)? };
@@ -25,17 +26,25 @@ pub fn start(launch: &Launch, server: &Server) -> Result<Pane> {
     launch.options.layout.as_deref().map(layout::check).transpose()?;
     pool::size()?;
     let spec = launch.spec()?;
-    let pane = PreparedServer::with(server, |site| {
-        let destination = site.destination(&launch.folder);
-        let pane = match pool::take(site, launch, &spec) {
-            Some(spare) => site.adopt(&destination, spare, &launch.folder)?,
-            None => site.open(&destination, launch.window_name(), &spec)?,
+    let changed = Provider::of(&spec.caller_environment().context("cannot resume the conversation")?);
+    let callers = Provider::of(&spec.inherited);
+    if changed != callers {
+        let names = changed.differences(&callers).join(", ");
+        eprintln!(
+            "The conversation goes on with its own provider, which differs from this shell's in {names}."
+        );
+    }
+    let pane = PreparedServer::with(server, |prepared| {
+        let destination = prepared.destination(&launch.folder);
+        let pane = match pool::take(prepared, launch, &spec) {
+            Some(spare) => prepared.adopt(&destination, spare, &spec)?,
+            None => prepared.open(&destination, launch.window_name(), &spec)?,
         };
         // A pool that cannot be filled costs only time.
-        let _ = pool::refill(site, launch, &spec);
+        let _ = pool::refill(prepared, launch, &spec);
         Ok(pane)
     })?;
-    launch.arrange(&pane)?;
+    launch.open_layout(&pane)?;
     // It is in use again. A damaged archive is reported by the lists, and stops no session.
     launch.resume.iter().for_each(|id| drop(archive::set(id, false)));
     moves::note(launch.folder.as_ref());

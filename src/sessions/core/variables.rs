@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
-use serde::de::DeserializeOwned;
-
 use crate::system::process;
 
 /// Holds the flags that we started a Claude with, as JSON.
 pub const OPTIONS: &str = "CLAUDE_SESSIONS_OPTIONS";
+/// Holds the provider that we started a Claude with, as JSON. A launch command may go on to change the variables.
+pub const PROVIDER: &str = "CLAUDE_SESSIONS_PROVIDER";
+/// The process id of the `claude-sessions host` that started a Claude.
+pub const HOST: &str = "CLAUDE_SESSIONS_HOST";
 /// Set for a command that runs in one of our popups.
 pub const POPUP: &str = "CLAUDE_SESSIONS_POPUP";
 /// Says why we started a Claude that is not an ordinary session: [`REMOTE`] or [`PANEL`].
@@ -22,9 +24,4 @@ pub fn of_process(pid: u32, names: &[&'static str]) -> HashMap<&'static str, Str
     let all = process::environment(pid);
     let pairs = all.iter().filter_map(|pair| pair.split_once('='));
     pairs.filter_map(|(name, value)| Some((*names.iter().find(|it| **it == name)?, value.into()))).collect()
-}
-
-/// The flags that we started a Claude with.
-pub fn options<T: DeserializeOwned>(pid: u32) -> Option<T> {
-    serde_json::from_str(of_process(pid, &[OPTIONS]).get(OPTIONS)?).ok()
 }

@@ -1,5 +1,6 @@
 //! What the commands share for showing things: the full screen, pages, tables and formats.
 
+pub mod ask;
 mod emoji;
 pub mod excerpt;
 pub mod format;

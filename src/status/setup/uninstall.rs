@@ -32,6 +32,10 @@ pub fn run(server: Server) -> Result<u8> {
     changes.delete(&links::checkout_link())?;
     let _ = fs::remove_dir(data_dir());
     changes.delete(&xdg_dir("XDG_CACHE_HOME", ".cache"))?;
+    // The restore trackers end with their files. The first release left its copies of `--settings` files behind.
+    for folder in ["trackers", "settings"] {
+        changes.delete(&xdg_dir("XDG_STATE_HOME", ".local/state").join(folder))?;
+    }
 
     if changes.is_empty() {
         changes.note("Nothing was set up.");

@@ -21,7 +21,7 @@ use crate::state::Badge;
 /// The binary as a shell word, escaped to go behind `#{E:}`.
 pub const PROGRAM: &str = "@claude_program";
 /// The same for `claude-sessions`. Empty if it is not installed beside it.
-const SESSIONS_PROGRAM: &str = "@claude_sessions_program";
+pub(super) const SESSIONS_PROGRAM: &str = "@claude_sessions_program";
 /// Where `next` has been.
 pub const TRAIL: &str = "@claude_trail";
 const CLEAR_ON_VISIT: &str = "@claude_badge_clear_on_visit";

@@ -1,18 +1,19 @@
-//! The server of our own, which reads nobody's configuration.
+//! The isolated server: a tmux server of our own, which reads no tmux.conf.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::tmux::format::{expanded, literal};
+use crate::tmux::format::expanded;
+use crate::tmux::plugin::SESSIONS_PROGRAM;
 use crate::tmux::{PaneId, Script, Server};
 
 /// Which build last configured the server. Only our own server has it.
 const BUILD: &str = "@claude_sessions_build";
-/// `claude-sessions` as a shell word, escaped to go behind `#{E:}`.
-const PROGRAM: &str = "@claude_sessions_program";
+
+/// tmux takes about 1,000 words and 16 KB in one call.
+const VARIABLES_PER_CALL: usize = 50;
 
 const KEYS: [(&str, &str); 4] = [
     ("l", "popup -t #{pane_id} pick"),
@@ -61,21 +62,21 @@ pub fn build(server: &Server) -> Result<Option<String>> {
     server.option(BUILD)
 }
 
-pub fn configure(server: &Server, program: &Path, build: &str) -> Result<()> {
+pub fn configure(server: &Server, build: &str) -> Result<()> {
     let set = |script: Script, (name, value): (&str, &str)| script.and(["set", "-gq", name, value]);
     let hints =
         "#{?client_prefix,#[reverse],#[dim]}C-x#[noreverse] l list  n new  u usage  r remote  d detach";
     let short_hints = "#{?client_prefix,#[reverse],#[dim]}C-x#[noreverse] l list  d detach";
     let right =
         format!("#{{E:@claude_summary_fmt}}  #{{?#{{m:???*,#{{client_width}}}},{hints},{short_hints}}}");
-    let program = literal(&shlex::try_quote(&program.to_string_lossy())?);
-    let computed = [("status-left", "#[bold]#S#[nobold] "), ("status-right", &right), (PROGRAM, &program)];
+    let computed = [("status-left", "#[bold]#S#[nobold] "), ("status-right", &right)];
     let mut script = OPTIONS.into_iter().chain(computed).fold(Script::default(), set);
     if server.run(&Script::of(["show", "-gv", "default-terminal"]))? == "screen" {
         script = set(script, ("default-terminal", "screen-256color"));
     }
     for (key, arguments) in KEYS {
-        script = script.and(["bind", key, "run", "-b", &format!("{} {arguments}", expanded(PROGRAM))]);
+        script =
+            script.and(["bind", key, "run", "-b", &format!("{} {arguments}", expanded(SESSIONS_PROGRAM))]);
     }
     script = script.and(["bind", "C-x", "send-prefix"]).and(["bind", "d", "detach-client"]);
     server.run(&set(script, (BUILD, build))).map(drop)
@@ -94,9 +95,12 @@ pub fn set_environment(
     let removals = absent.map(|name| Script::of(["setenv", "-rt", &target, "--", name]));
     let pairs = environment.iter().filter_map(|(name, value)| name.to_str().zip(value.to_str()));
     let settings = pairs.map(|(name, value)| Script::of(["setenv", "-t", &target, "--", name, value]));
-    for script in removals.chain(settings) {
-        // One that is too long for tmux must not cost the others.
-        let _ = server.run(&script);
+    let scripts: Vec<Script> = removals.chain(settings).collect();
+    for batch in scripts.chunks(VARIABLES_PER_CALL) {
+        if server.run(&batch.iter().cloned().fold(Script::default(), Script::then)).is_err() {
+            // A variable that is too long for tmux must not keep the others from being set.
+            batch.iter().for_each(|script| drop(server.run(script)));
+        }
     }
     Ok(())
 }

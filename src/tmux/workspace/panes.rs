@@ -23,6 +23,8 @@ pub struct PaneInfo {
     pub folder: PathBuf,
     /// Its program has ended, and `remain-on-exit` keeps it open.
     pub is_dead: bool,
+    /// Someone has named its window, so tmux no longer names it after the running program.
+    pub has_named_window: bool,
     is_active: bool,
     was_active_last: bool,
     marks: [String; Mark::ALL.len()],
@@ -70,6 +72,10 @@ impl Mark {
 
     pub fn set(self, server: &Server, pane: PaneId, value: &str) -> Result<()> {
         server.run(&self.script(pane, value)).map(drop)
+    }
+
+    pub fn unset(self, server: &Server, pane: PaneId) -> Result<()> {
+        server.run(&Script::of(["set", "-put", &pane.to_string(), self.option()])).map(drop)
     }
 
     pub(super) fn script(self, pane: PaneId, value: &str) -> Script {
@@ -137,7 +143,7 @@ impl Server {
             "#{pane_index}",
             "#{pane_current_path}",
         ];
-        const FLAGS: &str = "#{?pane_dead,d,}#{?pane_active,a,}#{?pane_last,l,}";
+        const FLAGS: &str = "#{?pane_dead,d,}#{?pane_active,a,}#{?pane_last,l,}#{?automatic-rename,,n}";
         let marks = Mark::ALL.map(|mark| var(mark.option()));
         let mut formats = FACTS.into_iter().chain([FLAGS]).chain(marks.iter().map(String::as_str));
         let fields: [&str; FACTS.len() + 1 + Mark::ALL.len()] =
@@ -165,6 +171,7 @@ impl Server {
                 index,
                 folder: folder.into(),
                 is_dead: flags.contains('d'),
+                has_named_window: flags.contains('n'),
                 is_active: flags.contains('a'),
                 was_active_last: flags.contains('l'),
                 marks,

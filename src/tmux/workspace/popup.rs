@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::clients;
+use super::windows::Destination;
 use crate::tmux::format::literal;
 use crate::tmux::{PaneId, Script, Server};
 
@@ -11,15 +12,15 @@ pub fn open(server: &Server, over: PaneId, name: &str, command: &[String]) -> Re
     let target = over.to_string();
     let session = server.expand(&target, "#{session_id}")?;
     let client = clients::likeliest(server, Some(&session)).context("no tmux client is attached")?;
-    let folder = literal(&server.pane(over)?.folder.to_string_lossy());
+    let folder = server.pane(over)?.folder.to_string_lossy().into_owned();
     let version = server.version()?;
     if version < (3, 2) {
-        let session = format!("{session}:");
-        let window = ["new-window", "-t", &session, "-n", name, "-c", &folder];
-        return server
-            .run(&Script::of(window.into_iter().chain(command.iter().map(String::as_str))))
-            .map(drop);
+        let window = Destination::Existing(session).open(server, name, &folder, command)?;
+        // A command that has ended already leaves nothing to show.
+        let _ = clients::switch(server, None, window);
+        return Ok(());
     }
+    let folder = literal(&folder);
     let line = shlex::try_join(command.iter().map(String::as_str))?;
     let popup =
         ["display-popup", "-E", "-w", "90%", "-h", "85%", "-c", &client.name, "-t", &target, "-d", &folder];

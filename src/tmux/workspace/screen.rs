@@ -1,4 +1,4 @@
-//! Reading a pane's screen, and typing a command into its shell.
+//! Reading a pane's screen, and typing into it.
 
 use anyhow::Result;
 
@@ -16,15 +16,10 @@ impl Server {
         self.run(&Script::of(["capture-pane", "-ep", "-t", &pane.to_string()]))
     }
 
-    /// Has the pane's shell run a command. What was half typed there is a `C-y` away.
-    pub fn type_command(&self, pane: PaneId, words: &[String]) -> Result<()> {
-        // The space keeps it out of most shells' history.
-        let line = format!(" {}", shlex::try_join(words.iter().map(String::as_str))?);
-        let target = pane.to_string();
-        let _ = self.run(&Script::of(["send-keys", "-X", "-t", &target, "cancel"]));
-        let keys = Script::of(["send-keys", "-t", &target, "C-e", "C-u"])
-            .and(["send-keys", "-t", &target, "-l", &line])
-            .and(["send-keys", "-t", &target, "Enter"]);
-        self.run(&keys).map(drop)
+    /// Types into a pane, whatever tmux mode it is in, and not into the panes that are synchronised with it.
+    pub fn type_into(&self, pane: PaneId, keys: &str) -> Result<()> {
+        // It fails if the pane is in no mode.
+        let _ = self.run(&Script::of(["send-keys", "-X", "-t", &pane.to_string(), "cancel"]));
+        input::write(self, pane, &input::screen(self, pane)?, keys)
     }
 }

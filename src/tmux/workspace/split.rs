@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use super::Mark;
-use super::windows::close;
+use super::windows::{close, close_on_exit};
 use crate::tmux::format::literal;
 use crate::tmux::{PaneId, Script, Server};
 
@@ -42,7 +42,9 @@ pub fn open(server: &Server, split: &Split) -> Result<PaneId> {
         Side::Above => "-vb",
     };
     // Not `-p`, which tmux 3.4 refuses.
-    let (of, size, folder) = (split.of.to_string(), format!("{}%", split.percent), literal(split.folder));
+    let size = format!("{}%", split.percent);
+    let of = split.of.to_string();
+    let folder = literal(split.folder);
     let variables: Vec<_> = split.environment.iter().map(|(name, value)| format!("{name}={value}")).collect();
     let mut words =
         vec!["split-window", "-dP", "-F", "#{pane_id}", side, "-t", &of, "-l", &size, "-c", &folder];
@@ -53,12 +55,13 @@ pub fn open(server: &Server, split: &Split) -> Result<PaneId> {
     printed.lines().find_map(|line| line.parse().ok()).context("tmux did not name the new pane")
 }
 
-/// A view holds nothing of the user's, so [`close_views`] may close it.
+/// Marks a pane as part of the layout around `main`. A view is one of our monitors, which [`close_views`] may close.
 pub fn name(server: &Server, pane: PaneId, name: &str, main: PaneId, is_view: bool) -> Result<()> {
     let script = Mark::LayoutName
         .script(pane, name)
         .then(Mark::LayoutMain.script(pane, &main.to_string()))
-        .then(Mark::LayoutView.script(pane, if is_view { "1" } else { "" }));
+        .then(Mark::LayoutView.script(pane, if is_view { "1" } else { "" }))
+        .then(close_on_exit(pane));
     server.run(&script).map(drop)
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::Mark;
 use crate::tmux::format::{drawn, literal, var};
-use crate::tmux::{PaneId, Script, Server};
+use crate::tmux::{PaneId, Script, Server, TmuxVariable};
 
 /// On a tmux session that stands for a project: its folder.
 const PROJECT: &str = "@claude_project";
@@ -23,7 +23,7 @@ impl Destination {
     pub fn current(server: &Server) -> Option<Self> {
         Server::surrounding().filter(|(_, pid)| server.pid().is_ok_and(|found| found == *pid))?;
         // A popup or a key's command has no pane, but `TMUX` ends in its session's number.
-        let number = || Some(format!("${}:", env::var("TMUX").ok()?.rsplit(',').next()?));
+        let number = || Some(format!("${}:", TmuxVariable::of_this_process()?.session?));
         let (_, pane) = server.find_pane(&env::var("TMUX_PANE").ok().or_else(number)?).ok()?;
         server.expand(&pane.to_string(), "#{session_id}").ok().map(Self::Existing)
     }
@@ -48,22 +48,24 @@ impl Destination {
 
     /// Opens a window, without selecting it. `command` is a program and at least one argument.
     pub fn open(&self, server: &Server, name: &str, folder: &str, command: &[String]) -> Result<PaneId> {
-        let (session, folder_format);
-        let mut words = match self {
-            Self::Existing(id) => {
-                session = format!("{id}:");
-                vec!["new-window", "-t", &session]
-            }
-            Self::New { name, .. } => {
-                session = literal(name);
-                vec!["new-session", "-E", "-s", &session, "-x", "160", "-y", "50"]
-            }
+        let session = match self {
+            Self::Existing(id) => format!("{id}:"),
+            Self::New { name, .. } => literal(name),
         };
-        folder_format = literal(folder);
+        let mut words = match self {
+            Self::Existing(_) => vec!["new-window", "-t", &session],
+            Self::New { .. } => vec!["new-session", "-E", "-s", &session, "-x", "160", "-y", "50"],
+        };
+        let folder_format = literal(folder);
         words.extend(["-dP", "-F", "#{pane_id}", "-c", &folder_format]);
         words.extend(command.iter().map(String::as_str));
+        let mut script = Script::of(words);
+        if let Self::New { name, .. } = self {
+            // In the same script, or tmux would end the session before anyone could attach to it.
+            script = script.and(["set", "-t", &format!("={name}:"), "destroy-unattached", "off"]);
+        }
         // The user's `after-new-window` hook may print too.
-        let printed = server.run(&Script::of(words))?;
+        let printed = server.run(&script)?;
         let pane: PaneId =
             printed.lines().find_map(|line| line.parse().ok()).context("tmux named no pane")?;
         let target = pane.to_string();
@@ -72,7 +74,7 @@ impl Destination {
             labels = labels.and(["set", "-t", &target, PROJECT, project]);
         }
         // The program may have ended already, which its starter will find out.
-        let _ = server.run(&labels);
+        let _ = server.run(&labels.then(close_on_exit(pane)));
         Ok(pane)
     }
 
@@ -82,14 +84,21 @@ impl Destination {
             Self::Existing(id) => ("-d", format!("{id}:")),
             // A session cannot be made empty.
             Self::New { .. } => {
-                let stand_in = self.open(server, "", folder, &["sleep".into(), "10".into()])?;
-                ("-k", server.expand(&stand_in.to_string(), "#{session_id}:#{window_index}")?)
+                let placeholder = self.open(server, "", folder, &["sleep".into(), "10".into()])?;
+                ("-k", server.expand(&placeholder.to_string(), "#{session_id}:#{window_index}")?)
             }
         };
         let pane = pane.to_string();
         let moved = Script::of(["move-window", flags, "-s", &pane, "-t", &target]);
         server.run(&moved.and(["set", "-put", &pane, Mark::Spare.option()])).map(drop)
     }
+}
+
+/// Makes a pane close with its program even under `remain-on-exit`, also if that program has ended already.
+pub(super) fn close_on_exit(pane: PaneId) -> Script {
+    let target = pane.to_string();
+    let close = Script::of(["kill-pane", "-t", &target]).only_if(&target, "#{pane_dead}");
+    Script::of(["set", "-pt", &target, "remain-on-exit", "off"]).then(close)
 }
 
 pub fn close(server: &Server, pane: PaneId) {

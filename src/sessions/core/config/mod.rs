@@ -2,7 +2,7 @@
 
 mod store;
 
-pub use store::{Store, lock};
+pub use store::{Store, lock, open_lock};
 
 use std::path::PathBuf;
 use std::{fs, io};

@@ -96,9 +96,15 @@ impl<T: Serialize + DeserializeOwned + Default> Store<T> {
 
 /// Waits for the lock, which lasts until the file is dropped.
 pub fn lock(path: &Path) -> Result<File> {
-    let open = create_parent(path).and_then(|_| File::options().append(true).create(true).open(path));
-    open.and_then(|file| file.lock().map(|()| file))
+    open_lock(path)
+        .and_then(|file| file.lock().map(|()| file))
         .with_context(|| format!("cannot lock {}", path.display()))
+}
+
+/// Opens a lock's file, creating it and its folder, without locking it.
+pub fn open_lock(path: &Path) -> io::Result<File> {
+    create_parent(path)?;
+    File::options().append(true).create(true).open(path)
 }
 
 fn create_parent(path: &Path) -> io::Result<&Path> {

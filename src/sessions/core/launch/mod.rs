@@ -1,15 +1,14 @@
 //! Starting Claude Code in a tmux window.
 
 pub mod environment;
-mod lasting;
 mod options;
+pub mod private_files;
 pub mod ready;
 mod request;
 mod server;
-mod settings;
 mod spec;
 
-pub use options::{COMPACT_PERCENT, COMPACT_WINDOW, Options};
-pub use request::Launch;
+pub use options::Options;
+pub use request::{Launch, ProviderChoice};
 pub use server::PreparedServer;
-pub use spec::LaunchSpec;
+pub use spec::{LaunchSpec, SpecFile};

@@ -1,20 +1,15 @@
 //! How Claude is to be started: from flags, the environment and the config file, in that order.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::{Args, FromArgMatches};
 use serde::{Deserialize, Serialize};
 
-use super::settings;
 use crate::sessions::core::config;
-use crate::sessions::core::layout;
-use crate::sessions::core::variables::OPTIONS;
 
-pub const COMPACT_PERCENT: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
-pub const COMPACT_WINDOW: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
-
+/// The restore list stores these, so a field's name is part of its format.
 #[derive(Clone, Debug, Default, PartialEq, Args, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Options {
@@ -26,30 +21,36 @@ pub struct Options {
     pub model: Option<String>,
     /// Such as low, medium or high
     #[arg(long, env = "CLAUDE_SESSIONS_EFFORT")]
-    effort: Option<String>,
+    pub(super) effort: Option<String>,
     /// Compact when the model's context window is this full
     #[arg(long, value_name = "PERCENT", env = "CLAUDE_SESSIONS_COMPACT")]
-    compact: Option<Percent>,
+    pub(super) compact: Option<Percent>,
     /// Open this layout's panes around Claude
     #[arg(long, value_name = "NAME", env = "CLAUDE_SESSIONS_LAYOUT")]
     pub layout: Option<String>,
     /// Give Claude these instructions in place of the project's AGENTS.md
     #[arg(long, value_name = "FILE")]
-    agents_md: Option<PathBuf>,
+    pub(super) agents_md: Option<PathBuf>,
     /// Do not read AGENTS.md
     #[arg(long, conflicts_with = "agents_md")]
-    no_agents_md: bool,
+    pub(super) no_agents_md: bool,
     /// Turn Claude Code's Remote Control on
     #[arg(long)]
-    remote_control: bool,
+    pub(super) remote_control: bool,
     /// The flags after `--` that `restore` gives again.
     #[arg(skip)]
-    pub lasting: Vec<String>,
+    #[serde(rename = "lasting")]
+    pub persistent_flags: Vec<String>,
 }
 
+/// The config file's `[new]` table.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Defaults {
+pub(super) struct Defaults {
+    /// What to run in place of `claude`.
+    pub command: Words,
+    /// Arguments for every session.
+    pub args: Words,
     model: Option<String>,
     effort: Option<String>,
     compact: Option<Percent>,
@@ -57,9 +58,14 @@ struct Defaults {
     agents_md: Option<bool>,
 }
 
+/// A list of words, which the config file may also give as one line with a shell's quotes.
+#[derive(Default, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub(super) struct Words(pub Vec<String>);
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "i64")]
-struct Percent(u8);
+pub(super) struct Percent(pub u8);
 
 impl Options {
     /// What `new` takes when it is given no flags.
@@ -69,7 +75,7 @@ impl Options {
     }
 
     pub fn with_defaults(self) -> Result<Self> {
-        let file: Defaults = config::section("new")?;
+        let file = Defaults::load()?;
         let find =
             |path: PathBuf| path.canonicalize().with_context(|| format!("cannot read {}", path.display()));
         Ok(Self {
@@ -83,51 +89,26 @@ impl Options {
         })
     }
 
-    /// Whether a spare, which starts before anyone asks for it, can be such a session.
-    pub fn suit_a_spare(&self) -> bool {
-        self.name.is_none() && self.agents_md.is_none() && !self.remote_control
-    }
-
-    /// Each value is joined to its flag, so that none can pass for a flag or swallow the prompt.
-    pub(super) fn arguments(&self, is_resumed: bool) -> Result<Vec<String>> {
-        // It takes an optional name, so another flag has to follow it.
-        let mut arguments = Vec::from_iter(self.remote_control.then(|| "--remote-control".to_owned()));
-        arguments.push(settings::flag(self.reads_agents_md()));
-        for (flag, value) in [("name", &self.name), ("model", &self.model), ("effort", &self.effort)] {
-            arguments.extend(
-                value.iter().filter(|value| !value.is_empty()).map(|value| format!("--{flag}={value}")),
-            );
-        }
-        if let Some(file) = &self.agents_md {
-            ensure!(file.is_file(), "{} is not a file", file.display());
-            arguments.push(format!("--append-system-prompt-file={}", file.display()));
-            // Or the conversation keeps the system prompt that it began with.
-            arguments.extend(is_resumed.then(|| "--system-prompt-snapshot=off".into()));
-        }
-        Ok(arguments)
-    }
-
     pub(super) fn reads_agents_md(&self) -> bool {
         !self.no_agents_md && self.agents_md.is_none()
     }
+}
 
-    pub(super) fn variables(&self, folder: &Path) -> Result<Vec<(String, String)>> {
-        let mut variables = vec![(OPTIONS, serde_json::to_string(self)?)];
-        if let Some(Percent(percent)) = self.compact {
-            variables.push((COMPACT_PERCENT, percent.to_string()));
-            // The percentage counts only beside an explicit window, which Claude Code cuts to the model's.
-            let is_flagged = self.lasting.iter().any(|word| word.starts_with("--autocompact"));
-            if !is_flagged && std::env::var_os(COMPACT_WINDOW).is_none() {
-                variables.push((
-                    COMPACT_WINDOW,
-                    settings::compact_window(folder).unwrap_or(1_000_000).to_string(),
-                ));
-            }
-        }
-        if self.layout.as_deref().is_some_and(layout::needs_task_tools) {
-            variables.push(("CLAUDE_CODE_ENABLE_TODO_TOOLS", "1".into()));
-        }
-        Ok(variables.into_iter().map(|(name, value)| (name.into(), value)).collect())
+impl Defaults {
+    pub(super) fn load() -> Result<Self> {
+        config::section("new")
+    }
+}
+
+impl TryFrom<toml::Value> for Words {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, &'static str> {
+        let words = match value {
+            toml::Value::String(line) => shlex::split(&line).ok_or("a quote is not closed")?,
+            list => list.try_into().map_err(|_| "expected a command line, or a list of its words")?,
+        };
+        Ok(Self(words))
     }
 }
 

@@ -9,12 +9,12 @@ use crate::sessions::core::live;
 use crate::sessions::core::session::Session;
 use crate::state::Millis;
 use crate::system::Sleeper;
-use crate::tmux::workspace::{split, windows};
+use crate::tmux::workspace::{Mark, split, windows};
 
-/// The host's last line under the words of a Claude that failed.
+/// What the host prints under the error of a Claude that failed.
 pub const FAILURE_PROMPT: &str = "Claude Code has ended. Press Enter to close.";
 /// Only the screen shows a dialog at the start, and nothing tells of a change to it.
-const LOOK_AT_SCREEN: Millis = 150;
+const SCREEN_POLL_INTERVAL: Millis = 150;
 /// Claude's first hook and its first status come together, but it may have only one: with `--bare` it runs no hooks.
 const WAIT_FOR_BOTH: Duration = Duration::from_secs(3);
 
@@ -25,8 +25,8 @@ pub enum Start {
     TimedOut(String),
 }
 
-/// An error if Claude has ended, with what it said. Its pane is then closed.
-pub fn wait(pane: &Pane, patience: Duration) -> Result<Start> {
+/// An error if Claude has ended, with what it said. A pane that we opened for it is then closed.
+pub fn wait(pane: &Pane, timeout: Duration) -> Result<Start> {
     let (begun, record) = (Instant::now(), pane.record_path()?);
     let mut sleeper = Sleeper::new(&[]);
     let mut registered: Option<Instant> = None;
@@ -46,10 +46,10 @@ pub fn wait(pane: &Pane, patience: Duration) -> Result<Start> {
         let screen = screen_unless_failed(pane)?;
         if is_dialog(&screen) {
             return Ok(Start::Asks(screen));
-        } else if begun.elapsed() > patience {
+        } else if begun.elapsed() > timeout {
             return Ok(Start::TimedOut(screen));
         }
-        sleeper.sleep(None, Some(LOOK_AT_SCREEN));
+        sleeper.sleep(None, Some(SCREEN_POLL_INTERVAL));
     }
 }
 
@@ -59,8 +59,10 @@ pub fn screen_unless_failed(pane: &Pane) -> Result<String> {
     };
     let screen = pane.server.text_of(pane.id).unwrap_or_default();
     if found.has_failed() {
-        split::close_views(&pane.server, pane.id);
-        windows::close(&pane.server, pane.id);
+        if found.mark(Mark::Folder).is_some() {
+            split::close_views(&pane.server, pane.id);
+            windows::close(&pane.server, pane.id);
+        }
         bail!("Claude Code did not start:\n{}", last_words(&screen));
     }
     Ok(screen)

@@ -7,10 +7,11 @@ use std::{env, thread, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{LaunchSpec, environment};
+use super::environment;
+use super::spec::LaunchSpec;
 use crate::badge::{self, Pane};
 use crate::sessions::core::config;
-use crate::system;
+use crate::system::{self, spawn::Environment};
 use crate::tmux::workspace::Mark;
 use crate::tmux::workspace::isolated;
 use crate::tmux::workspace::windows::Destination;
@@ -29,9 +30,9 @@ impl PreparedServer {
         make_socket_folder(server.socket().parent().unwrap_or(Path::new("/")))?;
         let _lock = config::lock(&badge::folder(server)?.join("start.lock"))?;
         let mut attempt = || {
-            let site = Self::prepare(server)?;
-            let outcome = work(&site);
-            if site.is_ours {
+            let prepared = Self::prepare(server)?;
+            let outcome = work(&prepared);
+            if prepared.is_ours {
                 let _ = isolated::let_exit(server);
             }
             outcome
@@ -51,7 +52,7 @@ impl PreparedServer {
         let build =
             format!("{} {}.{} {}", env!("CARGO_PKG_VERSION"), file.mtime(), file.mtime_nsec(), file.ino());
         if found != build {
-            isolated::configure(server, &program, &build)?;
+            isolated::configure(server, &build)?;
             plugin::load(server, &system::status_binary()?, Some(&env::current_exe()?))?;
         }
         Ok(true)
@@ -59,7 +60,7 @@ impl PreparedServer {
 
     fn prepare(server: &Server) -> Result<Self> {
         if std::os::unix::net::UnixStream::connect(server.socket()).is_err() {
-            isolated::start(server, &environment::to_hand_on())?;
+            isolated::start(server, &environment::inheritable())?;
         }
         let is_ours = Self::upgrade(server)?;
         if plugin::loaded_binary(server)?.is_none() {
@@ -75,16 +76,21 @@ impl PreparedServer {
     }
 
     pub fn open(&self, destination: &Destination, name: &str, spec: &LaunchSpec) -> Result<Pane> {
-        let open = |command: &[String]| destination.open(&self.server, name, &spec.folder, command);
-        let id = spec.issue(&self.server, open)?;
+        let environment = spec.caller_environment()?;
+        let file = spec.write(&self.server)?;
+        let id = destination.open(&self.server, name, &spec.folder, &file.command)?;
+        file.keep()?;
         // Claude may have ended already, which is for the caller to report.
         let _ = Mark::Folder.set(&self.server, id, &spec.folder);
-        Ok(self.settle(destination, id))
+        self.give_environment(destination, id, &environment);
+        Ok(self.pane(id))
     }
 
-    pub fn adopt(&self, destination: &Destination, spare: PaneId, folder: &str) -> Result<Pane> {
-        destination.adopt(&self.server, spare, folder)?;
-        Ok(self.settle(destination, spare))
+    /// Moves a spare that was started from this spec to its destination.
+    pub fn adopt(&self, destination: &Destination, spare: PaneId, spec: &LaunchSpec) -> Result<Pane> {
+        destination.adopt(&self.server, spare, &spec.folder)?;
+        self.give_environment(destination, spare, &spec.inherited);
+        Ok(self.pane(spare))
     }
 
     pub fn pane(&self, id: PaneId) -> Pane {
@@ -92,11 +98,10 @@ impl PreparedServer {
     }
 
     /// Keys and new panes in a project's session must not get another project's variables.
-    fn settle(&self, destination: &Destination, id: PaneId) -> Pane {
+    fn give_environment(&self, destination: &Destination, id: PaneId, environment: &Environment) {
         if self.is_ours && matches!(destination, Destination::New { project: Some(_), .. }) {
-            let _ = isolated::set_environment(&self.server, id, &environment::to_hand_on());
+            let _ = isolated::set_environment(&self.server, id, environment);
         }
-        self.pane(id)
     }
 }
 

@@ -7,13 +7,16 @@ use std::fs::File;
 use anyhow::{Context, Result};
 
 use super::definition::{Layout, MAIN, Part};
+use crate::agent::claude::variables;
 use crate::badge::{self, Pane};
 use crate::tmux::PaneId;
 use crate::tmux::workspace::split::{self, Split};
 use crate::tmux::workspace::{Mark, PaneInfo};
 
 /// A new pane gets the tmux server's environment, in which these may differ from the caller's.
-const PASSED_ON: [&str; 4] = ["PATH", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_TASK_LIST_ID", "XDG_CONFIG_HOME"];
+const PASSED_ON: [&str; 4] = ["PATH", variables::CONFIG_DIR, variables::TASK_LIST, "XDG_CONFIG_HOME"];
+/// The script that runs a pane's command starts with this, and is replaced by the user's shell when the command ends.
+pub(super) const SCRIPT_START: &str = "trap : INT;";
 
 pub struct Placed {
     pub name: String,
@@ -25,14 +28,14 @@ pub struct Placed {
 pub fn arrange(pane: &Pane, layout: &Layout) -> Result<Vec<Placed>> {
     let server = &pane.server;
     let _one_at_a_time = lock(pane);
-    let members = server.window_panes(pane.id)?;
-    let main = main_pane(&members, pane.id).with_context(|| format!("tmux has no pane {}", pane.id))?;
+    let panes = server.window_panes(pane.id)?;
+    let main = main_pane(&panes, pane.id).with_context(|| format!("tmux has no pane {}", pane.id))?;
     let before = split::geometry(server, main.id)?;
     let environment: Vec<_> =
         PASSED_ON.iter().filter_map(|&name| Some((name, env::var(name).ok()?))).collect();
 
     let mut ids: HashMap<&str, PaneId> =
-        members.iter().filter_map(|member| Some((member.mark(Mark::LayoutName)?, member.id))).collect();
+        panes.iter().filter_map(|pane| Some((pane.mark(Mark::LayoutName)?, pane.id))).collect();
     ids.insert(MAIN, main.id);
     let mut opened = Vec::new();
     for part in &layout.panes.0 {
@@ -40,12 +43,15 @@ pub fn arrange(pane: &Pane, layout: &Layout) -> Result<Vec<Placed>> {
             continue;
         }
         let open = command(part).and_then(|command| {
-            let (of, side, percent, folder) =
-                (ids[&*part.of], part.side, part.size.0, &*main.folder.to_string_lossy());
-            split::open(
-                server,
-                &Split { of, side, percent, folder, environment: &environment, command: &command },
-            )
+            let split = Split {
+                of: ids[&*part.of],
+                side: part.side,
+                percent: part.size.0,
+                folder: &main.folder.to_string_lossy(),
+                environment: &environment,
+                command: &command,
+            };
+            split::open(server, &split)
         });
         let id = open
             .inspect_err(|_| drop(split::undo(server, &opened, main.id, &before)))
@@ -63,19 +69,21 @@ pub fn arrange(pane: &Pane, layout: &Layout) -> Result<Vec<Placed>> {
     Ok(layout.panes.0.iter().map(placed).collect())
 }
 
-/// Keeps two runs from both finding a pane missing. A layout is still worth having without it.
+/// Keeps two runs from both opening the same pane. If there is no lock to be had, the layout opens anyway.
 fn lock(pane: &Pane) -> Option<File> {
-    File::open(badge::folder(&pane.server).ok()?).ok().filter(|folder| folder.lock().is_ok())
+    let folder = File::open(badge::folder(&pane.server).ok()?).ok()?;
+    folder.lock().ok()?;
+    Some(folder)
 }
 
 /// From one of a layout's own panes, that is the pane that the layout was built around.
-fn main_pane(members: &[PaneInfo], caller: PaneId) -> Option<&PaneInfo> {
-    let find = |id| members.iter().find(|member| member.id == id);
+fn main_pane(panes: &[PaneInfo], caller: PaneId) -> Option<&PaneInfo> {
+    let find = |id| panes.iter().find(|pane| pane.id == id);
     let caller = find(caller)?;
     caller.layout_main().and_then(find).or(Some(caller))
 }
 
-/// A shell follows the command, so that its last words can be read, and Ctrl-C does not close the pane.
+/// A shell follows the command, so that its output can be read, and Ctrl-C does not close the pane.
 /// A view gets none, since it is closed along with Claude.
 fn command(part: &Part) -> Result<Vec<String>> {
     let Some(run) = &part.run else { return Ok(Vec::new()) };
@@ -89,6 +97,6 @@ fn command(part: &Part) -> Result<Vec<String>> {
         (false, true) => r#"|| exec "$SHELL""#,
         (false, false) => r#"; exec "$SHELL""#,
     };
-    let script = format!(r#"trap : INT; "$SHELL" -c "$1" {then}"#);
+    let script = format!(r#"{SCRIPT_START} "$SHELL" -c "$1" {then}"#);
     Ok(vec!["/bin/sh".into(), "-c".into(), script, "sh".into(), run])
 }

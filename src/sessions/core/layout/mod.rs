@@ -1,6 +1,7 @@
 //! Layouts: shells and monitors around a pane.
 
 pub mod arrange;
+pub mod close;
 pub mod definition;
 
 use anyhow::Result;
@@ -12,7 +13,7 @@ pub fn check(name: &str) -> Result<()> {
     definition::find(name).map(drop)
 }
 
-/// Whether the layout shows tasks, which Claude keeps only under `CLAUDE_CODE_ENABLE_TODO_TOOLS=1`.
+/// Whether the layout shows tasks, which Claude keeps only if it is started with the tools for that.
 pub fn needs_task_tools(name: &str) -> bool {
     let shows_tasks =
         |part: &definition::Part| part.run.as_ref().is_some_and(|run| run.contains("monitor tasks"));

@@ -1,178 +1,141 @@
-//! The sessions that are open, kept where a reboot does not reach.
+//! The list of open sessions, in a file that outlasts a reboot.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::entry::{Origin, SavedServer, SavedSession};
 use crate::sessions::core::config::{self, Store};
-use crate::sessions::core::launch::Options;
 use crate::sessions::core::session::{Kind, Session};
-use crate::sessions::core::{live, servers, variables};
+use crate::sessions::core::{live, providers};
 use crate::state::Millis;
 use crate::system::{self, process::Process};
 use crate::tmux::Server;
-use crate::tmux::workspace::{PaneInfo, isolated};
+use crate::tmux::workspace::isolated;
 
-/// A shutdown ends Claude and tmux in any order. If tmux outlives Claude by this long, it was no shutdown.
-const SHUTDOWN: Millis = 5_000;
+/// A shutdown ends Claude and tmux in any order. If tmux outlives Claude by this long, it was not a shutdown.
+const SHUTDOWN_TIME: Millis = 5_000;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct List {
-    sessions: Vec<Entry>,
-    /// Claudes that were told to end, and still run.
+pub struct RestoreList {
+    /// Those of the server that was noted last come last.
+    sessions: Vec<SavedSession>,
+    /// Claudes that were told to end and still run, and so must not be noted again.
     leaving: Vec<Process>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Entry {
-    pub id: String,
-    pub name: String,
-    pub cwd: PathBuf,
-    pub transcript: PathBuf,
-    pub options: Option<Options>,
-    pub config_dir: Option<String>,
-    pub seat: Seat,
-    pub host: Host,
-    process: Process,
-    ended: Option<Millis>,
-}
-
-/// What tmux-resurrect keeps of a pane, and so what tells it again in another server.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Seat {
-    pub session: String,
-    pub window: String,
-    pub pane: String,
-    pub folder: PathBuf,
-}
-
-impl Seat {
-    pub fn of(pane: &PaneInfo) -> Self {
-        Self {
-            session: pane.place.session.clone(),
-            window: pane.place.window_index.clone(),
-            pane: pane.index.clone(),
-            folder: pane.folder.clone(),
-        }
-    }
-
-    pub fn is_near(&self, other: &Self) -> bool {
-        self.session == other.session && self.folder == other.folder
-    }
-
-    pub fn shares_window(&self, other: &Self) -> bool {
-        self.is_near(other) && self.window == other.window
-    }
-}
-
-/// A tmux server.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Host {
-    pub socket: PathBuf,
-    pub is_ours: bool,
-    process: Process,
-}
-
-pub fn store() -> Store<List> {
+pub fn store() -> Store<RestoreList> {
     Store::new(config::state_dir().join("restore.json"), 1)
 }
 
-/// The user has ended this Claude, or is about to.
-pub fn forget(pid: u32) -> Result<()> {
+/// The user is about to end these Claudes, so they are not to be restored.
+pub fn forget(processes: &[Process]) -> Result<()> {
     store().update(|list| {
-        list.sessions.retain(|entry| entry.process.pid != pid || entry.is_lost());
-        list.leaving.extend(Process::find(pid));
+        list.sessions.retain(|saved| !processes.contains(&saved.process));
+        list.leaving.extend(processes);
     })
 }
 
-/// Brings the server's part of the list up to date, and says when to do so again at the latest.
-pub fn note(server: &Server) -> Result<Option<Millis>> {
-    // All under the lock, so that no session that was just forgotten comes back.
+/// The user has quit the Claude that this process started.
+pub fn forget_own_child() -> Result<()> {
+    let pid = std::process::id();
+    store().update(|list| list.sessions.retain(|saved| saved.origin.host_pid != Some(pid) || saved.is_lost()))
+}
+
+/// Brings a server's part of the list up to date. Returns how soon to do so again even if nothing changes.
+pub fn note(server: &Server) -> Result<Option<Duration>> {
+    // All under the lock, so that a session that was just forgotten does not come back.
     store().update(|list| {
         let Some(process) = Process::find(server.pid()?) else { return Ok(None) };
-        let host =
-            Host { socket: server.socket().into(), is_ours: isolated::build(server)?.is_some(), process };
-        let seats: HashMap<_, _> = server.panes()?.iter().map(|pane| (pane.id, Seat::of(pane))).collect();
-        let entry = |live: Session| {
-            let pane = live.pane.as_ref().filter(|pane| pane.server_pid == process.pid)?;
-            let seat = seats.get(&pane.id).filter(|_| live.kind == Kind::Interactive)?.clone();
-            Entry::new(live, seat, host.clone())
+        let saved_server = SavedServer {
+            socket: server.socket().into(),
+            is_ours: isolated::build(server)?.is_some(),
+            process,
         };
-        Ok(list.merge(process, live::list().into_iter().filter_map(entry).collect(), system::now()))
+        let panes: HashMap<_, _> = server.panes()?.into_iter().map(|pane| (pane.id, pane)).collect();
+        let known: HashMap<u32, &SavedSession> =
+            list.sessions.iter().map(|it| (it.process.pid, it)).collect();
+        let earlier = |process: Process| known.get(&process.pid).filter(|saved| saved.process == process);
+
+        let save = |session: Session| {
+            let pane = panes.get(&session.pane.as_ref()?.id)?;
+            let origin = earlier(session.process?).map(|saved| saved.origin.clone());
+            let origin = origin.filter(|origin| origin.provider.is_some());
+            let origin = origin.or_else(|| session.pid().map(Origin::of))?;
+            SavedSession::new(session, pane, saved_server.clone(), origin)
+        };
+        let sessions = live::on_server(server).into_iter();
+        let can_restore =
+            |session: &Session| session.kind == Kind::Interactive && session.has_conversation_id();
+        let open: Vec<SavedSession> = sessions.filter(can_restore).filter_map(save).collect();
+        for saved in &open {
+            let remembered = saved.to_remember();
+            let is_known = earlier(saved.process)
+                .is_some_and(|old| old.id == saved.id && old.to_remember() == remembered);
+            if !is_known && let Some(remembered) = remembered {
+                providers::save(&saved.id, &remembered)?;
+            }
+        }
+        Ok(list.merge(process, open, system::moment().0 as Millis))
     })?
 }
 
-impl Entry {
-    fn is_lost(&self) -> bool {
-        !self.host.process.is_alive()
+impl RestoreList {
+    /// The sessions of the last server to end on each socket.
+    pub fn lost(mut self) -> Vec<SavedSession> {
+        self.keep_latest_losses();
+        self.sessions.retain(SavedSession::is_lost);
+        self.sessions
     }
 
-    fn new(live: Session, seat: Seat, host: Host) -> Option<Self> {
-        let process = live.process?;
-        let mut variables = variables::of_process(process.pid, &["CLAUDE_CONFIG_DIR"]);
-        process.is_alive().then(|| Self {
-            options: variables::options(process.pid),
-            config_dir: variables.remove("CLAUDE_CONFIG_DIR"),
-            id: live.id,
-            name: live.name.unwrap_or_default(),
-            cwd: live.cwd,
-            transcript: live.transcript,
-            seat,
-            host,
-            process,
-            ended: None,
-        })
+    /// Removes the lost sessions that have been restored.
+    pub fn remove_restored(&mut self, ids: &HashSet<&str>) {
+        self.keep_latest_losses();
+        self.sessions.retain(|saved| !ids.contains(saved.id.as_str()) || !saved.is_lost());
     }
-}
 
-impl List {
-    fn merge(&mut self, server: Process, mut open: Vec<Entry>, now: Millis) -> Option<Millis> {
-        open.retain(|entry| self.leaving.iter().all(|process| process.pid != entry.process.pid));
+    fn merge(&mut self, server: Process, mut open: Vec<SavedSession>, now: Millis) -> Option<Duration> {
+        open.retain(|saved| !self.leaving.contains(&saved.process));
         self.leaving.retain(|process| process.is_alive());
-        let is_here = |entry: &Entry| entry.host.process.pid == server.pid && !entry.is_lost();
-        self.drop_older_losses();
-        self.sessions.retain_mut(|entry| {
-            let is_superseded = open.iter().any(|new| new.id == entry.id || new.process == entry.process);
-            !is_superseded && (!is_here(entry) || now < *entry.ended.get_or_insert(now) + SHUTDOWN)
+        let open_ids: HashSet<&str> = open.iter().map(|saved| saved.id.as_str()).collect();
+        let open_processes: HashMap<u32, Process> =
+            open.iter().map(|it| (it.process.pid, it.process)).collect();
+        self.sessions.retain(|saved| {
+            !open_ids.contains(saved.id.as_str())
+                && open_processes.get(&saved.process.pid) != Some(&saved.process)
+        });
+        self.keep_latest_losses();
+
+        let mut soonest = None;
+        self.sessions.retain_mut(|saved| {
+            if saved.server.process != server {
+                return true;
+            }
+            let ended = saved.ended.map_or(now, |ended| ended.min(now));
+            saved.ended = Some(ended);
+            let left = (ended + SHUTDOWN_TIME).saturating_sub(now);
+            if left > 0 {
+                soonest = Some(soonest.map_or(left, |soonest: Millis| soonest.min(left)));
+            }
+            left > 0
         });
         self.sessions.extend(open);
-        self.sessions
-            .iter()
-            .filter(|entry| is_here(entry))
-            .filter_map(|entry| Some(entry.ended? + SHUTDOWN))
-            .min()
+        soonest.map(Duration::from_millis)
     }
 
-    /// The sessions of the last server to end on each socket.
-    pub fn lost(mut self) -> Vec<Entry> {
-        self.drop_older_losses();
-        self.sessions.retain(Entry::is_lost);
-        self.sessions
+    /// Drops the sessions of an ended server once a later one on the same socket has ended too. The user has then
+    /// worked for a whole server's life without restoring them, and they would only pile up.
+    fn keep_latest_losses(&mut self) {
+        let mut latest: HashMap<PathBuf, Process> = HashMap::new();
+        for saved in self.sessions.iter().filter(|saved| saved.is_lost()) {
+            latest.insert(saved.server.socket.clone(), saved.server.process);
+        }
+        self.sessions.retain(|saved| {
+            latest.get(&saved.server.socket).is_none_or(|it| *it == saved.server.process) || !saved.is_lost()
+        });
     }
-
-    /// These conversations need restoring no more.
-    pub fn settle(&mut self, ids: &[String]) {
-        self.drop_older_losses();
-        self.sessions.retain(|entry| !ids.contains(&entry.id) || !entry.is_lost());
-    }
-
-    /// Whoever went on working without restoring them has done without.
-    fn drop_older_losses(&mut self) {
-        let ended: Vec<Host> =
-            self.sessions.iter().filter(|it| it.is_lost()).map(|it| it.host.clone()).collect();
-        let is_later = |a: &Host, b: &Host| a.socket == b.socket && a.process.started > b.process.started + 1;
-        self.sessions.retain(|entry| !ended.iter().any(|host| is_later(host, &entry.host)));
-    }
-}
-
-/// Whether its server is the user's own, and has not come back.
-pub fn is_displaced(entry: &Entry) -> bool {
-    !entry.host.is_ours && Server::at(&entry.host.socket).pid().is_err()
-}
-
-pub fn server_for(entry: &Entry) -> Server {
-    if is_displaced(entry) { servers::for_new_sessions() } else { Server::at(&entry.host.socket) }
 }

@@ -1,8 +1,12 @@
-//! One process a server, which keeps the restore list and ends old spares. It sleeps until a session changes,
+//! One process for each server, which keeps the restore list and ends old spares. It sleeps until a session changes,
 //! and ends with the server.
+//!
+//! Each has one file in the state folder, where no cleaner of /tmp reaches. The file is its lock, and also its standard
+//! error, so that a failure leaves a trace.
 
 use std::fs::{self, File};
-use std::os::unix::process::CommandExt;
+use std::io::{self, Write};
+use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
@@ -10,63 +14,107 @@ use std::time::Duration;
 use std::{env, thread};
 
 use anyhow::{Context, Result};
-use notify::{RecursiveMode, Watcher};
 
 use super::list;
-use crate::sessions::core::live;
-use crate::sessions::core::pool;
-use crate::system::{self, Sleeper};
+use crate::sessions::core::launch::private_files;
+use crate::sessions::core::watch::Watcher;
+use crate::sessions::core::{config, live, pool, providers};
+use crate::system::process::Process;
+use crate::system::{Sleeper, spawn};
 use crate::tmux::Server;
 
-/// Changes come in bursts.
-const PAUSE: Duration = Duration::from_millis(100);
+/// Changes come in bursts, and one look after each burst is enough.
+const DEBOUNCE: Duration = Duration::from_millis(100);
+const RETRY_INTERVAL: Duration = Duration::from_secs(10);
 
+/// Starts the server's tracker unless it runs.
 pub fn ensure(server: &Server, server_pid: u32) -> Result<()> {
-    let lock = File::options().append(true).create(true).open(lock_path(server, server_pid)?)?;
-    if lock.try_lock().is_ok() {
+    let path = file_of(server_pid);
+    let file = config::open_lock(&path).with_context(|| format!("cannot open {}", path.display()))?;
+    if file.try_lock().is_ok() {
         let mut command = Command::new(env::current_exe()?);
-        command.arg("track").env("TMUX", format!("{},{server_pid},0", server.socket().display()));
-        // The lock is the tracker's from its first instant, as its standard input.
-        command.current_dir("/").stdin(lock).stdout(Stdio::null()).stderr(Stdio::null());
-        // SAFETY: `setsid` is async-signal-safe.
-        unsafe { command.pre_exec(|| Ok(nix::unistd::setsid().map(drop)?)) };
-        command.spawn()?;
+        command.arg("track").envs([server.variable(server_pid)]).current_dir("/");
+        // It inherits the lock with the file, so there is no moment in which a second one could start.
+        spawn::detach(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(file)).spawn()?;
     }
     Ok(())
 }
 
 pub fn run() -> Result<u8> {
     let (server, server_pid) = Server::surrounding().context("this is not in tmux")?;
-    let lock = lock_path(&server, server_pid)?;
-    let (sender, changes) = mpsc::sync_channel(1);
-    let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-        // Our own reads are events too.
-        if !event.is_ok_and(|event| event.kind.is_access()) {
-            let _ = sender.try_send(());
-        }
-    })?;
-    let own_lock = lock.clone();
+    let Some(server_process) = Process::find(server_pid) else { return Ok(0) };
+    let own_file = file_of(server_pid);
+    let (wake, woken) = mpsc::sync_channel(1);
+    let wake_on_exit = wake.clone();
     thread::spawn(move || {
         let mut sleeper = Sleeper::new(&[server_pid]);
         while sleeper.sleep(None, None) {}
-        let _ = fs::remove_file(own_lock);
-        std::process::exit(0);
+        let _ = wake_on_exit.send(());
     });
-    // Uninstalling removes the lock.
-    while lock.exists() {
-        for folder in live::watch_paths().iter().filter(|path| path.is_dir()) {
-            let _ = watcher.watch(folder, RecursiveMode::NonRecursive);
+    let watcher = Watcher::new(move |_| _ = wake.try_send(()));
+    watcher.set([live::watch_paths_on(&server), vec![own_file.clone()]].concat());
+    providers::prune();
+
+    let mut recorded = String::new();
+    // `uninstall` removes the file.
+    while own_file.exists() && server_process.is_alive() {
+        private_files::remove_abandoned(&server);
+        let noted = list::note(&server);
+        let timeout = noted
+            .as_ref()
+            .map_or(Some(RETRY_INTERVAL), |next| *next)
+            .into_iter()
+            .chain(pool::expire(&server))
+            .min();
+        thread::sleep(DEBOUNCE);
+        // A server that is ending fails to answer, which is no failure of ours.
+        if server_process.is_alive() {
+            let failure = noted.err().map(|error| format!("{error:#}\n")).unwrap_or_default();
+            if failure != recorded && record(&failure).is_ok() {
+                recorded = failure;
+            }
+            let _ = woken.recv_timeout(timeout.unwrap_or(Duration::MAX));
         }
-        let due = list::note(&server).ok().flatten().into_iter().chain(pool::expire(&server)).min();
-        let longest =
-            due.map_or(Duration::MAX, |due| Duration::from_millis(due.saturating_sub(system::now())));
-        let _ = changes.recv_timeout(longest);
-        thread::sleep(PAUSE);
-        let _ = changes.try_recv();
+    }
+    private_files::remove_abandoned(&server);
+    if own_file.metadata().is_ok_and(|file| file.len() == 0) {
+        fs::remove_file(own_file)?;
     }
     Ok(0)
 }
 
-fn lock_path(server: &Server, server_pid: u32) -> Result<PathBuf> {
-    Ok(crate::badge::folder(server)?.join(format!("tracker.{server_pid}")))
+/// What the trackers have failed at, and have not done since.
+pub fn failures() -> Vec<String> {
+    let texts = files().filter_map(|path| fs::read_to_string(path).ok());
+    texts.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()).collect()
+}
+
+/// Removes the files of trackers that have ended, once their failures have been shown.
+pub fn clear_failures() {
+    for path in files() {
+        if File::open(&path).is_ok_and(|file| file.try_lock().is_ok()) {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+/// Makes the tracker's file hold exactly this text.
+fn record(failure: &str) -> io::Result<()> {
+    let mut file = File::from(io::stderr().as_fd().try_clone_to_owned()?);
+    file.set_len(0)?;
+    file.write_all(failure.as_bytes())
+}
+
+fn files() -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder()).into_iter().flatten().flatten().map(|file| file.path())
+}
+
+/// Machines that share a home folder have process ids of their own, so the name has the boot's id too.
+fn file_of(server_pid: u32) -> PathBuf {
+    let boot = Process::find(server_pid).and_then(|server| server.birth).map_or(0, |birth| birth.boot);
+    folder().join(format!("{boot:x}-{server_pid}"))
+}
+
+fn folder() -> PathBuf {
+    config::state_dir().join("trackers")
 }
