@@ -163,7 +163,7 @@ fn main() -> Result<()> {
         let start = Instant::now();
         let mut picker = start_picker()?;
         // The columns' titles are drawn only over rows.
-        picker.wait_for_frame_with("TITLE")?;
+        picker.wait_for_frame_with("NAME")?;
         first_frame.push(start.elapsed());
         early_key.push(picker.time_key("§", "§")?);
     }

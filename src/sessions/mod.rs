@@ -33,6 +33,8 @@ enum Command {
     /// List the sessions
     #[command(alias = "list")]
     Ls(cmd::ls::Arguments),
+    /// Search, preview, answer and open conversations, live or closed
+    Pick(cmd::picker::Arguments),
     /// Find the conversations in which something was said
     Search(cmd::search::Arguments),
     /// Go to a session, resuming it if it is closed
@@ -65,8 +67,6 @@ enum Command {
     #[command(hide = true)]
     Track,
     #[command(flatten)]
-    Picker(cmd::picker::Command),
-    #[command(flatten)]
     Drive(cmd::drive::Command),
     #[command(flatten)]
     Monitor(cmd::monitor::Command),
@@ -92,7 +92,7 @@ pub fn run() -> Result<u8> {
 fn dispatch(command: Command) -> Result<u8> {
     match command {
         Command::New(arguments) => cmd::new::run(arguments),
-        Command::Ls(arguments) if arguments.watch => cmd::picker::run_default(),
+        Command::Ls(arguments) if arguments.watch => cmd::picker::run(Default::default()),
         Command::Ls(arguments) => cmd::ls::run(arguments),
         Command::Search(arguments) => cmd::search::run(arguments),
         Command::Attach(arguments) => cmd::attach::run(arguments),
@@ -108,7 +108,7 @@ fn dispatch(command: Command) -> Result<u8> {
         Command::NewBeside { pane } => cmd::new::beside(&pane),
         Command::Host { spec } => cmd::host::run(&spec),
         Command::Track => restore::tracker::run(),
-        Command::Picker(command) => command.run(),
+        Command::Pick(arguments) => cmd::picker::run(arguments),
         Command::Drive(command) => command.run(),
         Command::Monitor(command) => command.run(),
         Command::Activity(command) => command.run(),

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::time::SystemTime;
 
+use serde_json::json;
 use support::Home;
 
 use crate::fixture::*;
@@ -23,7 +24,7 @@ fn lists_this_project_with_counts_and_ages_then_all_on_tab() {
     terminal.keys(&["C-l"]);
     terminal.wait_until_gone("Answer");
     terminal.keys(&["Escape"]);
-    assert!(!terminal.wait_for_text("exit=0").contains("TITLE"));
+    assert!(!terminal.wait_for_text("exit=0").contains("NAME"));
 }
 
 #[test]
@@ -69,8 +70,8 @@ fn sorts_by_each_column() {
     let terminal = pick(&shop(), 80, "--all");
     terminal.wait_for_text("by state · 4\n");
     for (key, name, rows) in [
-        ("C-s", "by title", ["Add", "Fix", "Speed", "Write"]),
-        ("M-s", "by title reversed", ["Write", "Speed", "Fix", "Add"]),
+        ("C-s", "by name", ["Add", "Fix", "Speed", "Write"]),
+        ("M-s", "by name reversed", ["Write", "Speed", "Fix", "Add"]),
         ("C-s", "by project", ["Write", "Fix", "Speed", "Add"]),
         ("C-s", "by messages", ["Write", "Add", "Speed", "Fix"]),
         ("C-s", "by age", ["Fix", "Speed", "Add", "Write"]),
@@ -112,7 +113,7 @@ fn scrolls_through_more_than_the_first_frame_read() {
     terminal.keys(&["S-Up"]);
     terminal.wait_until_gone("Answer 60.59");
     terminal.keys(&["Home", "PageDown"]);
-    wait_for_cursor(&terminal, "Number 10 ");
+    wait_for_cursor(&terminal, "Number 11 ");
 }
 
 #[test]
@@ -143,4 +144,44 @@ fn flags_beat_the_config_file_and_a_mistake_names_its_line() {
     assert!(complaint().contains("needs a terminal"));
     home.write(file, "[picker]\nsort = 'size'\n");
     assert!(complaint().contains("config.toml, line 2"));
+}
+
+#[test]
+fn sorts_by_creation_and_keeps_headless_runs_last() {
+    let home = shop();
+    let started = |number: u64, title: &str, day: u8, entrypoint: &str| {
+        let path = conversation(&home, "shop", number, title);
+        let timestamp = format!("2020-01-{day:02}T00:00:00.000Z");
+        let cwd = home.path("shop");
+        append(
+            &path,
+            &[json!({ "type": "system", "cwd": cwd, "timestamp": timestamp, "entrypoint": entrypoint })],
+        );
+    };
+    started(1, SHOP[0], 2, "cli");
+    started(2, SHOP[1], 1, "cli");
+    started(3, SHOP[2], 3, "cli");
+    started(5, "A round of a loop", 4, "sdk-cli");
+    let terminal = pick(&home, 80, "--sort created");
+    let screen = wait_for_rows(&terminal, &[SHOP[2], SHOP[0], SHOP[1], "A round of a loop (headless)"]);
+    assert!(screen.contains("CREATED"), "{screen}");
+    terminal.keys(&["M-s"]);
+    wait_for_rows(&terminal, &[SHOP[1], SHOP[0], SHOP[2], "(headless)"]);
+}
+
+#[test]
+fn a_closed_conversation_shows_its_name_beside_its_title_and_a_tool_keeps_its_file_name() {
+    let home = shop();
+    let file = home.path(format!("shop/src/{}/refund.rs", "deep/".repeat(30)));
+    let read = |id: &str, path| json!({ "type": "tool_use", "id": id, "name": "Read", "input": { "file_path": path } });
+    let calls = [read("a", home.path("shop/src/main.rs")), read("b", file)];
+    let lines = [
+        json!({ "type": "assistant", "message": { "content": calls } }),
+        json!({ "type": "custom-title", "customTitle": "money" }),
+    ];
+    append(&conversation(&home, "shop", 3, SHOP[2]), &lines);
+    let terminal = pick(&home, 80, "money");
+    wait_for_rows(&terminal, &["money: Add refunds"]);
+    let screen = terminal.wait_for_text("▸ Read src/main.rs\n▸ Read …/deep/");
+    assert!(screen.contains("/refund.rs\n"), "{screen}");
 }

@@ -52,7 +52,7 @@ pub fn run_in_terminal(home: &Home, width: u16, arguments: &str) -> Client {
 
 /// The lines between the columns' titles and the preview.
 pub fn rows(screen: &str) -> Vec<&str> {
-    let lines = screen.lines().skip_while(|line| !line.contains("TITLE")).skip(1);
+    let lines = screen.lines().skip_while(|line| !line.contains("NAME")).skip(1);
     lines.take_while(|line| !line.is_empty() && !line.starts_with("──")).collect()
 }
 

@@ -3,6 +3,7 @@
 mod archive;
 mod browse;
 mod fixture;
+mod projects;
 mod search;
 mod sessions;
 mod text;

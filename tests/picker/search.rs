@@ -160,3 +160,25 @@ fn agrees_with_a_plain_search_of_the_decoded_text() {
         }
     }
 }
+
+#[test]
+fn the_picker_shows_the_matching_line_and_the_conversation_from_there() {
+    let home = shop();
+    let path = conversation(&home, "shop", 3, SHOP[2]);
+    let mut lines = vec![says("assistant", json!("Two things.\nThe Zebra crossing needs paint."))];
+    lines.extend((0..30).map(|number| says("user", json!(format!("Later {number}")))));
+    append(&path, &lines);
+    append(&conversation(&home, "blog", 4, "Write the feed"), &[says("user", json!("zebras again"))]);
+
+    let terminal = pick(&home, 80, "");
+    wait_for_cursor(&terminal, SHOP[2]);
+    terminal.type_text("zebra");
+    wait_for_rows(&terminal, &[SHOP[2], "Claude: The Zebra crossing needs paint."]);
+    terminal.wait_for_text("● …The Zebra crossing needs paint.\n❯ Later 0");
+    terminal.keys(&["Tab"]);
+    terminal.wait_for_text("you: zebras again");
+    terminal.type_text("s?");
+    terminal.wait_for_text("Nothing matches.");
+    append(&path, &[says("user", json!("More zebras?"))]);
+    wait_for_rows(&terminal, &[SHOP[2], "you: More zebras?"]);
+}

@@ -36,8 +36,14 @@ fn follows_a_live_session_previews_its_pane_and_jumps_to_it() {
         picker.wait_for_text(&format!("~/project {filter}"));
         wait_for_rows(&picker, &[row]);
     }
-    picker.keys(&["C-t", "Home", "C-r"]);
-    picker.wait_for_text("It is still running.");
+    picker.keys(&["C-t", "M-t"]);
+    let menu = picker.wait_for_text("[ ] question 1");
+    let number = |state: &str| {
+        menu.split_once(&format!(" [ ] {state}")).unwrap().0.chars().last().unwrap().to_string()
+    };
+    picker.keys(&[&number("question"), &number("idle"), "Enter"]);
+    picker.wait_for_text("~/project · question, idle");
+    wait_for_rows(&picker, &["deployer"]);
 
     work.keys(&["Escape"]);
     wait_for_cursor(&picker, "idle");
@@ -74,11 +80,13 @@ fn starts_ends_archives_and_resumes_a_session_in_its_own_folder() {
     picker.keys(&["Enter"]);
     picker.wait_until_gone("y/N");
     wait_for_cursor(&picker, "done");
-    picker.keys(&["C-x", "y"]);
-    picker.wait_for_text("Ended.");
+    picker.keys(&["C-r", "y"]);
+    picker.wait_for_text("Ended and archived.");
+    picker.wait_for_text("No conversations yet.");
+    picker.keys(&["C-v"]);
     wait_for_cursor(&picker, "closed");
 
-    picker.keys(&["C-r", "C-v", "Enter"]);
+    picker.keys(&["Enter"]);
     let resumed = opened();
     resumed.wait_for_text("It is teal.");
     assert_eq!(resumed.expand("#{pane_current_path}"), claude.project().to_str().unwrap());
@@ -135,4 +143,22 @@ fn outside_tmux_it_hands_the_terminal_over_and_opens_again_on_our_key() {
     terminal.wait_for_text("y/N");
     terminal.keys(&["y"]);
     terminal.wait_for_text("exit=0");
+}
+
+#[test]
+fn with_isolated_it_lists_and_starts_sessions_on_our_own_server_alone() {
+    let home = Home::new();
+    let claude = Claude::scripted(&home, []).with_plugin();
+    let server = Server::start(&home);
+    let (picker, work) = (server.pane("%0"), server.new_window("work"));
+    claude.start(&work, "--name outsider");
+    conversation(&home, "project", 1, "An old one");
+    picker.enter("cd ~/project; clear; claude-sessions --isolated pick");
+    wait_for_rows(&picker, &["An old one"]);
+    picker.keys(&["C-o"]);
+    picker.wait_for_text("for shortcuts");
+    let sockets = || run_json(&home, ".", &["--isolated", "ls", "--json"]);
+    let listed = wait_for("the new session", sockets, |rows| rows.len() == 1);
+    assert!(listed[0]["socket"].as_str().unwrap().ends_with("/claude-sessions"), "{listed:?}");
+    assert_eq!(server.run(&["list-windows", "-F", "#I"]).lines().count(), 2);
 }

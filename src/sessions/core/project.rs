@@ -53,6 +53,10 @@ impl Project {
         self.root.file_name().unwrap_or(self.root.as_os_str()).to_string_lossy().into()
     }
 
+    pub fn is_repository(&self) -> bool {
+        self.git_dir.is_some()
+    }
+
     /// The root and every linked worktree.
     pub fn checkouts(&self) -> &[PathBuf] {
         &self.checkouts
@@ -85,8 +89,9 @@ pub fn branch_of(folder: &Path) -> Option<String> {
     head.trim_end().strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid").map(String::from)
 }
 
-/// macOS takes `é` and `e` with a combining accent for the same name, and Claude Code there records the first.
-fn composed(path: &Path) -> PathBuf {
+/// The spelling in which to compare paths. macOS takes `é` and `e` with a combining accent for the same name, and
+/// Claude Code there records the first whatever the disk has.
+pub fn composed(path: &Path) -> PathBuf {
     match path.to_str() {
         Some(text) if !text.is_ascii() => text.nfc().collect::<String>().into(),
         _ => path.into(),

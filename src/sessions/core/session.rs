@@ -94,7 +94,7 @@ impl Session {
             kind: if summary.is_headless { Kind::Headless } else { Kind::Interactive },
             cwd: summary.cwd.unwrap_or_default(),
             transcript: summary.path,
-            since: summary.modified.max(0) as Millis * 1000,
+            since: (summary.modified.max(0) as Millis).saturating_mul(1000),
             ..Self::default()
         }
     }

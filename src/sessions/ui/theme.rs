@@ -21,6 +21,11 @@ pub fn accent() -> Style {
     colour(Color::Cyan)
 }
 
+/// The text that a search matched.
+pub fn matched() -> Style {
+    accent().bold().underlined()
+}
+
 pub fn good() -> Style {
     colour(Color::Green)
 }

@@ -91,9 +91,14 @@ impl Phrase {
         Ok(messages)
     }
 
+    /// Where the phrase first is in a plain text.
+    pub fn find(&self, text: &str) -> Option<Range<usize>> {
+        Some(self.pattern.find(text)?.range())
+    }
+
     /// This phrase in the line that was found for another, such as one that was a letter shorter.
     pub fn match_within(&self, found: &Match) -> Option<Match> {
-        Some(Match { phrase: self.pattern.find(&found.line)?.range(), ..found.clone() })
+        Some(Match { phrase: self.find(&found.line)?, ..found.clone() })
     }
 
     fn find_in(&self, line: Line) -> Option<(Event, Range<usize>)> {
@@ -106,9 +111,15 @@ impl Phrase {
             return None;
         }
         speech(line).into_iter().find_map(|message| {
-            let phrase = self.pattern.find(&message.text)?.range();
+            let phrase = self.find(&message.text)?;
             Some((message, phrase))
         })
+    }
+}
+
+impl PartialEq for Phrase {
+    fn eq(&self, other: &Self) -> bool {
+        self.pattern.as_str() == other.pattern.as_str()
     }
 }
 

@@ -1,4 +1,4 @@
-//! The loop: it draws the model, feeds it keys and news, and carries out its effects.
+//! The loop: it draws the model, feeds it keys and updates, and carries out its effects.
 
 use std::path::PathBuf;
 use std::sync::mpsc;
@@ -8,101 +8,122 @@ use std::time::Duration;
 use anyhow::Result;
 use ratatui::crossterm::terminal;
 
-use super::library::Library;
-use super::model::{Destination, Effect, Model, News, Notice};
+use super::loader::Loader;
+use super::model::{Effect, Ending, Mode, Model, Notice, Update};
 use super::preview::Source;
-use super::{view, worker};
-use crate::agent::claude::history;
-use crate::sessions::core::archive;
-use crate::sessions::core::live;
-use crate::sessions::core::session::Session;
-use crate::sessions::core::{end, show, start};
+use super::worker::{self, Previewer, Searcher};
+use super::{keys, view};
+use crate::sessions::core::session::{Session, State};
+use crate::sessions::core::{accounts, archive, end, live, servers, show, start};
 use crate::sessions::ui::{Event, Screen};
 use crate::system;
 
-/// Ages are in minutes. It also bounds how long a Claude that was killed outside tmux stays listed.
-const TICK: Duration = Duration::from_secs(30);
+/// Ages are shown in minutes, so they need no quicker redraw. It also bounds how long a Claude that was killed
+/// outside tmux stays listed.
+const REFRESH_INTERVAL: Duration = Duration::from_secs(30);
 /// How long the first frame waits for a tmux server that does not answer.
-const PATIENCE: Duration = Duration::from_millis(500);
+const FIRST_FRAME_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub fn run(mut model: Model) -> Result<u8> {
     loop {
-        // The terminal is given back first, since going somewhere may attach to tmux in it.
-        let destination = thread::scope(|errands| App::open(&mut model)?.choose(errands))?;
-        match go(destination) {
+        // The terminal is given back before leaving, because going to a session may attach tmux in it.
+        let effect = thread::scope(|scope| App::open(&mut model)?.run_until_left(scope))?;
+        let left = match effect {
+            Effect::Open(session) if session.state == State::Closed => resume(&session),
+            Effect::Open(session) => show::show(&session),
+            Effect::New(folder) => start::open(&folder, None),
+            _ => Ok(0),
+        };
+        match left {
             Ok(code) => return Ok(code),
-            // A popup would close before anyone could read it.
-            Err(error) => _ = model.learn(failure(&error)),
+            // A popup would close before anyone could read the error, so the picker opens again and shows it.
+            Err(error) => {
+                model.mode = Mode::Browsing;
+                model.apply(Update::failure(&error));
+            }
         }
     }
 }
 
-fn go(destination: Destination) -> Result<u8> {
-    match destination {
-        Destination::Back => Ok(0),
-        Destination::Live(live) => show::show(&live),
-        Destination::New(folder) => start::open(&folder, None),
-        Destination::Closed { id, cwd } => start::open(&cwd, Some(&id)),
-    }
+fn resume(session: &Session) -> Result<u8> {
+    let isolated = servers::is_isolated().then_some("--isolated");
+    accounts::switch_to_owner(
+        &session.transcript,
+        ["new", "--resume", &session.id].into_iter().chain(isolated),
+    )?;
+    start::open(&session.cwd, Some(&session.id))
 }
 
 struct App<'a> {
     model: &'a mut Model,
-    screen: Screen<News>,
+    screen: Screen<Update>,
+    projects_dirs: Vec<PathBuf>,
     transcripts: mpsc::Sender<Vec<PathBuf>>,
     sessions: mpsc::Sender<()>,
     counts: mpsc::Sender<Vec<(PathBuf, u64)>>,
-    previews: mpsc::Sender<Option<Source>>,
+    searcher: Searcher,
+    previewer: Previewer,
     previewed: Option<Source>,
 }
 
 impl<'a> App<'a> {
     /// Draws a first frame from the live sessions and a screenful of the newest transcripts.
     fn open(model: &'a mut Model) -> Result<Self> {
+        let projects_dirs = accounts::projects_dirs()?;
         let mut screen = Screen::open()?;
-        let (news, (listed, sessions)) = (screen.sender(), mpsc::channel());
+        let (listed, sessions) = mpsc::channel();
         thread::spawn(move || drop(listed.send(live::list())));
-        let mut library = Library::default();
-        library.look_at(&match model.list.filter().all_projects {
-            true => history::project_dirs(),
-            false => model.list.project().transcript_folders(),
-        });
-        let newest = library.read(terminal::size()?.1.into());
-        let sessions = sessions.recv_timeout(PATIENCE).map(News::Live);
-        for news in sessions.into_iter().chain([archived(), News::Stored(newest)]) {
-            model.learn(news);
+        let mut loader = Loader::new(projects_dirs.clone());
+        let folders = if model.list.filter().all_projects {
+            loader.folders()
+        } else {
+            loader.folders_of(model.list.project())
+        };
+        loader.scan(&folders);
+        let newest = loader.read(terminal::size()?.1.into());
+        let sessions = sessions.recv_timeout(FIRST_FRAME_TIMEOUT).map(Update::Live);
+        for update in sessions.into_iter().chain([archived(), Update::Stored(newest)]) {
+            model.apply(update);
         }
         screen.draw(|frame| _ = view::draw(frame, model, now()))?;
 
-        screen.watch(watched());
-
+        let updates = screen.sender();
         let mut app = Self {
             model,
             screen,
-            transcripts: worker::transcripts(library, news.clone()),
-            sessions: worker::sessions(news.clone()),
-            counts: worker::counts(news.clone()),
-            previews: worker::previews(news),
+            projects_dirs,
+            transcripts: worker::read_transcripts(loader, updates.clone()),
+            sessions: worker::list_sessions(updates.clone()),
+            counts: worker::count_messages(updates.clone()),
+            searcher: Searcher::start(updates.clone()),
+            previewer: Previewer::start(updates),
             previewed: None,
         };
+        app.watch();
         app.draw()?;
         Ok(app)
     }
 
-    fn choose<'s>(mut self, errands: &'s Scope<'s, '_>) -> Result<Destination> {
+    /// Returns the effect that ends the picker.
+    fn run_until_left<'s>(mut self, scope: &'s Scope<'s, '_>) -> Result<Effect> {
         loop {
-            let events = self.screen.wait(Some(TICK))?;
+            let mut events = self.screen.wait(Some(REFRESH_INTERVAL))?;
             if events.is_empty() {
                 let _ = self.sessions.send(());
             }
+            // Keys go first, so that they act on what the user saw and not on an update that was never drawn.
+            events.sort_by_key(|event| !matches!(event, Event::Key(_) | Event::Paste(_)));
             for event in events {
                 match self.handle(event) {
-                    Some(Effect::Leave(destination)) => return Ok(destination),
-                    Some(Effect::Kill(live)) => self.kill(*live, errands),
+                    Some(Effect::End(ending)) => self.in_background(scope, move || end_session(&ending)),
                     Some(Effect::Archive { id, is_archived }) => {
-                        self.model.learn(
-                            archive::set(&id, is_archived).map_or_else(|it| failure(&it), |()| archived()),
-                        );
+                        let stored = archive::set(&id, is_archived);
+                        self.model
+                            .apply(stored.map_or_else(|error| Update::failure(&error), |()| archived()));
+                    }
+                    Some(leaving @ (Effect::Quit | Effect::Open(_) | Effect::New(_))) => {
+                        self.model.list.forget_running_searches();
+                        return Ok(leaving);
                     }
                     None => {}
                 }
@@ -111,69 +132,89 @@ impl<'a> App<'a> {
         }
     }
 
-    fn handle(&mut self, event: Event<News>) -> Option<Effect> {
+    fn handle(&mut self, event: Event<Update>) -> Option<Effect> {
         match event {
-            Event::Key(key) => return self.model.press(key),
-            Event::Message(news) => return self.model.learn(news),
-            Event::Paste(text) => self.model.paste(&text),
-            Event::Files(paths) => self.notice_files(paths),
+            Event::Key(key) => return keys::press(self.model, key),
+            Event::Message(update) => return self.model.apply(update),
+            Event::Paste(text) => keys::paste(self.model, &text),
+            Event::Files(paths) => self.files_changed(paths),
             Event::Resize => {}
         }
         None
     }
 
+    /// Draws a frame, and then asks the workers for whatever it lacks.
     fn draw(&mut self) -> Result<()> {
-        let wanted = self.model.wanted_preview();
-        if wanted != self.previewed {
-            self.previewed = wanted.clone();
-            let _ = self.previews.send(wanted);
-        }
         let mut in_view = 0..0;
         self.screen.draw(|frame| in_view = view::draw(frame, self.model, now()))?;
+        let transcripts = self.model.list.start_searches();
+        self.searcher.search(self.model.list.query().phrase(), transcripts);
+        let wanted = self.model.wanted_preview();
+        if wanted != self.previewed {
+            self.previewer.show(wanted.clone());
+            self.previewed = wanted;
+        }
         let _ = self.counts.send(self.model.list.uncounted(in_view));
         Ok(())
     }
 
-    fn notice_files(&mut self, paths: Vec<PathBuf>) {
-        let projects = history::projects_dir();
-        let (stored, others): (Vec<_>, Vec<_>) =
-            paths.into_iter().partition(|path| path.starts_with(&projects));
+    fn watch(&self) {
+        let folders = Loader::new(self.projects_dirs.clone()).folders();
+        self.screen.watch(
+            [vec![archive::path()], self.projects_dirs.clone(), live::watch_paths(), folders].concat(),
+        );
+    }
+
+    fn files_changed(&mut self, paths: Vec<PathBuf>) {
+        let depth = |path: &PathBuf| {
+            self.projects_dirs
+                .iter()
+                .find_map(|projects| Some(path.strip_prefix(projects).ok()?.iter().count()))
+        };
+        let (stored, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| depth(path).is_some());
+        let may_have_new_folders = stored.iter().any(|path| matches!(depth(path), Some(0 | 1)));
         if others.contains(&archive::path()) {
-            self.model.learn(archived());
+            self.model.apply(archived());
         }
-        let are_folders_new = stored.iter().any(|path| *path == projects || path.parent() == Some(&projects));
         let _ = self.transcripts.send(stored);
         if !others.is_empty() {
             let _ = self.sessions.send(());
         }
-        if are_folders_new || !others.is_empty() {
-            self.screen.watch(watched());
+        if may_have_new_folders || !others.is_empty() {
+            self.watch();
         }
     }
 
-    /// On a thread, because Claude takes a moment to end. The picker does not exit before it.
-    fn kill<'s>(&self, live: Session, errands: &'s Scope<'s, '_>) {
-        let (news, sessions) = (self.screen.sender(), self.sessions.clone());
-        errands.spawn(move || {
-            let ended = News::Notice(Notice::Remark("Ended. Its conversation is kept".into()));
-            news.send(end::end(&live).map_or_else(|error| failure(&error), |()| ended));
+    /// For work that takes Claude a moment. The picker does not exit before it is done.
+    fn in_background<'s>(&self, scope: &'s Scope<'s, '_>, work: impl FnOnce() -> Update + Send + 's) {
+        let updates = self.screen.sender();
+        let sessions = self.sessions.clone();
+        scope.spawn(move || {
+            updates.send(work());
             let _ = sessions.send(());
         });
     }
 }
 
-fn watched() -> Vec<PathBuf> {
-    [vec![archive::path(), history::projects_dir()], live::watch_paths(), history::project_dirs()].concat()
+fn end_session(Ending { session, then_archive }: &Ending) -> Update {
+    // It is archived first, because ending the last session of a server also closes a popup that shows the picker.
+    let archived = if *then_archive { archive::set(&session.id, true) } else { Ok(()) };
+    let done = if *then_archive {
+        "Ended and archived. ^V shows the archive"
+    } else {
+        "Ended. Its conversation is kept"
+    };
+    match archived.and_then(|()| end::end(session)) {
+        Ok(()) => Update::Notice(Notice::Info(done.into())),
+        Err(error) => Update::failure(&error),
+    }
 }
 
-fn archived() -> News {
-    archive::ids().map_or_else(|error| failure(&error), News::Archived)
+fn archived() -> Update {
+    archive::ids().map_or_else(|error| Update::failure(&error), Update::Archived)
 }
 
-fn failure(error: &anyhow::Error) -> News {
-    News::Notice(Notice::Failure(format!("{error:#}")))
-}
-
+/// Unix seconds.
 fn now() -> i64 {
     (system::now() / 1000) as i64
 }

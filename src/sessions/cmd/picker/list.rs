@@ -1,48 +1,51 @@
 //! Which rows show, in what order, and where the cursor is.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::catalog::{Catalog, Count};
-use super::project::Project;
-use super::row::{Order, Row, Sort, State};
-use super::search::Search;
-use crate::agent::claude::history::Summary;
-use crate::sessions::core::session::Session;
+use unicode_width::UnicodeWidthStr;
+
+use super::catalog::Catalog;
+use super::filter::Filter;
+use super::order::{Order, Sort, SortKey};
+use super::query::{Query, Relevance};
+use super::row::{MessageCount, Row, SearchState};
+use crate::agent::claude::history::{Match, Phrase, Summary};
+use crate::sessions::core::project::Project;
+use crate::sessions::core::session::{Session, State};
 
 /// More than any screen has rows. The rest are asked for as these come in.
-const MOST_COUNTS: usize = 500;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Filter {
-    pub all_projects: bool,
-    pub archive: bool,
-    pub states: States,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum States {
-    #[default]
-    Any,
-    Live,
-    Only(State),
-}
+const MAX_COUNTS_AT_ONCE: usize = 500;
 
 pub struct List {
     catalog: Catalog,
     filter: Filter,
     order: Order,
-    search: Search,
+    query: Query,
+    /// By row. A key is taken when the row first shows or the user sorts, so that no later change moves the row.
+    sort_keys: Vec<Option<SortKey>>,
+    /// The rows that have a key.
     sorted: Vec<usize>,
-    shown: Vec<usize>,
-    /// How many rows pass the filter, whatever is searched for.
-    total: usize,
+    shown: Vec<(usize, Relevance)>,
+    /// The rows that pass the filter, and that only a search of their transcripts can place.
+    to_search: Vec<usize>,
+    totals: Totals,
     cursor: usize,
     /// The row that the cursor follows. With none it stays at the top.
-    held: Option<usize>,
+    followed: Option<usize>,
+    /// The first position in view.
     top: usize,
+}
+
+/// Figures over the rows that pass the filter, whatever is searched for. The layout rests on them, and so stands
+/// still while the user types.
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
+    pub rows: usize,
+    pub widest_project: usize,
+    pub widest_branch: usize,
 }
 
 impl List {
@@ -51,12 +54,14 @@ impl List {
             catalog: Catalog::new(project),
             filter,
             order,
-            search: Search::new(),
+            query: Query::new(),
+            sort_keys: Vec::new(),
             sorted: Vec::new(),
             shown: Vec::new(),
-            total: 0,
+            to_search: Vec::new(),
+            totals: Totals::default(),
             cursor: 0,
-            held: None,
+            followed: None,
             top: 0,
         }
     }
@@ -65,21 +70,30 @@ impl List {
         &self.catalog.project
     }
 
-    pub fn filter(&self) -> Filter {
-        self.filter
+    pub fn filter(&self) -> &Filter {
+        &self.filter
     }
 
     pub fn order(&self) -> Order {
         self.order
     }
 
-    pub fn is_searching(&self) -> bool {
-        !self.search.is_empty()
+    pub fn query(&self) -> &Query {
+        &self.query
     }
 
-    /// How many rows show, and how many would without the search.
-    pub fn tally(&self) -> (usize, usize) {
-        (self.shown.len(), self.total)
+    pub fn totals(&self) -> Totals {
+        self.totals
+    }
+
+    /// How many rows show.
+    pub fn len(&self) -> usize {
+        self.shown.len()
+    }
+
+    /// The state of each row that the filter would pass in any state.
+    pub fn states_in_scope(&self) -> impl Iterator<Item = State> {
+        self.catalog.rows.iter().filter(|row| self.filter.is_in_scope(row)).map(|row| row.session.state)
     }
 
     pub fn cursor(&self) -> usize {
@@ -87,80 +101,99 @@ impl List {
     }
 
     pub fn row(&self, position: usize) -> &Row {
-        &self.catalog.rows[self.shown[position]]
+        &self.catalog.rows[self.shown[position].0]
     }
 
     pub fn selected(&self) -> Option<&Row> {
-        self.shown.get(self.cursor).map(|&index| &self.catalog.rows[index])
+        (self.cursor < self.len()).then(|| self.row(self.cursor))
     }
 
-    pub fn hits(&mut self, position: usize) -> Vec<u32> {
-        self.search.hits(&self.catalog.rows[self.shown[position]])
+    pub fn relevance(&self, position: usize) -> Option<Relevance> {
+        self.shown.get(position).map(|(_, relevance)| *relevance)
     }
 
-    /// Scrolls no further than it takes to show the cursor, and returns the positions in view.
-    pub fn scroll_into(&mut self, height: usize) -> Range<usize> {
-        self.top = self.top.max((self.cursor + 1).saturating_sub(height)).min(self.cursor);
-        self.top = self.top.min(self.shown.len().saturating_sub(height));
-        self.top..self.shown.len().min(self.top + height)
+    /// The matching line, if the row shows because of what was said in it.
+    pub fn match_at(&self, position: usize) -> Option<&Match> {
+        if self.relevance(position)? == Relevance::Said { self.row(position).found() } else { None }
+    }
+
+    pub fn highlights(&mut self, position: usize) -> Vec<u32> {
+        match self.shown[position] {
+            (_, Relevance::Said) => Vec::new(),
+            (index, _) => self.query.highlights(&self.catalog.rows[index]),
+        }
+    }
+
+    /// How many lines of the screen a row takes.
+    pub fn height_of(&self, position: usize) -> usize {
+        1 + usize::from(self.match_at(position).is_some())
+    }
+
+    /// Scrolls no further than it takes to show the cursor and fill the lines. Returns the positions in view.
+    pub fn scroll_into(&mut self, lines: usize) -> Range<usize> {
+        let highest_with_cursor =
+            self.len().min(self.cursor + 1) - self.fitting((0..=self.cursor).rev(), lines);
+        let lowest_that_fills = self.len() - self.fitting((0..self.len()).rev(), lines);
+        self.top = self.top.max(highest_with_cursor).min(self.cursor).min(lowest_that_fills);
+        self.top..self.top + self.fitting(self.top..self.len(), lines)
+    }
+
+    /// How many of these rows fit. The first always does.
+    fn fitting(&self, positions: impl Iterator<Item = usize>, lines: usize) -> usize {
+        let mut used = 0;
+        let fits = |position: &usize| {
+            let is_first = used == 0;
+            used += self.height_of(*position);
+            is_first || used <= lines
+        };
+        positions.filter(|position| *position < self.len()).take_while(fits).count()
     }
 
     pub fn move_by(&mut self, rows: isize) {
-        self.cursor = self.cursor.saturating_add_signed(rows).min(self.shown.len().saturating_sub(1));
-        self.hold();
+        self.cursor = self.cursor.saturating_add_signed(rows).min(self.len().saturating_sub(1));
+        self.follow_selected();
     }
 
-    pub fn is_held(&self) -> bool {
-        self.held.is_some()
+    pub fn is_following(&self) -> bool {
+        self.followed.is_some()
     }
 
     /// From now on the cursor stays with its row.
-    pub fn hold(&mut self) {
-        self.held = self.shown.get(self.cursor).copied();
+    pub fn follow_selected(&mut self) {
+        self.followed = self.shown.get(self.cursor).map(|(index, _)| *index);
     }
 
-    pub fn set_search(&mut self, text: &str) {
-        self.search.set(text);
-        self.held = None;
+    pub fn set_query(&mut self, text: &str) {
+        self.query.set(text, &mut self.catalog.rows);
+        self.followed = None;
         self.select();
     }
 
-    pub fn set_filter(&mut self, filter: Filter) {
-        self.filter = filter;
+    pub fn change_filter(&mut self, change: impl FnOnce(&mut Filter)) {
+        change(&mut self.filter);
         self.cursor = 0;
         self.select();
     }
 
-    /// Any state, the live ones, then in turn each that some row has.
-    pub fn next_states(&self) -> States {
-        let after = match self.filter.states {
-            States::Any => return States::Live,
-            States::Live => None,
-            States::Only(state) => Some(state),
-        };
-        let any = Filter { states: States::Any, ..self.filter };
-        let present = self.catalog.rows.iter().filter(|row| any.passes(row)).map(Row::state);
-        present.filter(|state| Some(*state) > after).min().map_or(States::Any, States::Only)
-    }
-
     pub fn set_order(&mut self, order: Order) {
         self.order = order;
-        self.held = None;
-        self.catalog.rows.iter_mut().for_each(|row| row.rank = None);
-        self.arrange();
+        self.followed = None;
+        self.sort_keys.clear();
+        self.sorted.clear();
+        self.sort();
     }
 
     pub fn set_stored(&mut self, changed: Vec<Summary>, removed: &[PathBuf]) {
         self.catalog.set_stored(changed, removed);
-        self.arrange();
+        self.sort();
     }
 
     pub fn set_live(&mut self, sessions: Vec<Session>) {
-        let pid = self.held.and_then(|index| self.catalog.rows[index].live.as_ref()).and_then(Session::pid);
+        let pid = self.followed.and_then(|index| self.catalog.rows[index].session.pid());
         self.catalog.set_live(sessions);
         // `/clear` moves a process to a new conversation, and the cursor goes along.
-        self.held = pid.and_then(|pid| self.catalog.row_of(pid)).or(self.held);
-        self.arrange();
+        self.followed = pid.and_then(|pid| self.catalog.row_of(pid)).or(self.followed);
+        self.sort();
     }
 
     pub fn set_archived(&mut self, ids: BTreeSet<String>) {
@@ -168,62 +201,119 @@ impl List {
         self.select();
     }
 
-    pub fn set_counts(&mut self, counts: Vec<Count>) {
-        let fresh = self.catalog.set_counts(counts);
+    pub fn set_counts(&mut self, counts: Vec<(PathBuf, MessageCount)>) {
+        let first_counted = self.catalog.set_counts(counts);
         if self.order.by == Sort::Messages {
-            fresh.into_iter().for_each(|index| self.catalog.rows[index].rank = None);
-            self.arrange();
+            for index in first_counted {
+                if let Some(key) = &mut self.sort_keys[index] {
+                    *key = Sort::Messages.key(&self.catalog.rows[index]);
+                }
+            }
+            self.sort();
         }
     }
 
     /// The transcripts, with their sizes, whose counts the rows in view or the order still lack.
     pub fn uncounted(&self, in_view: Range<usize>) -> Vec<(PathBuf, u64)> {
-        let positions = if self.order.by == Sort::Messages { 0..self.shown.len() } else { in_view };
+        let positions = if self.order.by == Sort::Messages { 0..self.len() } else { in_view };
         let uncounted = |row: &Row| {
             let Summary { path, size, .. } = row.stored.as_ref()?;
-            row.counted.is_none_or(|(_, counted)| counted != *size).then(|| (path.clone(), *size))
+            row.count.is_none_or(|count| count.size != *size).then(|| (path.clone(), *size))
         };
-        positions.map(|position| self.row(position)).filter_map(uncounted).take(MOST_COUNTS).collect()
+        positions.map(|position| self.row(position)).filter_map(uncounted).take(MAX_COUNTS_AT_ONCE).collect()
     }
 
-    fn arrange(&mut self) {
-        let Order { by, is_reversed } = self.order;
-        for row in self.catalog.rows.iter_mut().filter(|row| row.rank.is_none() && row.is_listed()) {
-            row.rank = Some(by.rank(row));
+    /// The transcripts, with their sizes, that must now be searched. Their rows are marked as being searched.
+    pub fn start_searches(&mut self) -> Vec<(PathBuf, u64)> {
+        let mut transcripts = Vec::new();
+        for &index in &self.to_search {
+            let row = &mut self.catalog.rows[index];
+            let Some(Summary { path, size, .. }) = &row.stored else { continue };
+            row.search = match row.search {
+                SearchState::NotStarted => SearchState::Running,
+                // A transcript that has grown is searched again, but nothing waits for that.
+                SearchState::NoMatch { size: searched } if searched != *size => {
+                    SearchState::NoMatch { size: *size }
+                }
+                _ => continue,
+            };
+            transcripts.push((path.clone(), *size));
         }
-        self.sorted.extend(self.sorted.len()..self.catalog.rows.len());
-        let rank = |index: &usize| (&self.catalog.rows[*index].rank, *index);
-        self.sorted.sort_by(|a, b| if is_reversed { rank(b).cmp(&rank(a)) } else { rank(a).cmp(&rank(b)) });
+        transcripts
+    }
+
+    /// Results for an earlier query are dropped.
+    pub fn finish_searches(&mut self, phrase: &Arc<Phrase>, results: Vec<(PathBuf, SearchState)>) {
+        if self.query.phrase().is_some_and(|current| Arc::ptr_eq(current, phrase)) {
+            for (transcript, result) in results {
+                for index in self.catalog.rows_of(&transcript) {
+                    self.catalog.rows[index].search = result.clone();
+                }
+            }
+            self.select();
+        }
+    }
+
+    /// For when the searches that are running will never report.
+    pub fn forget_running_searches(&mut self) {
+        for row in self.catalog.rows.iter_mut().filter(|row| row.search == SearchState::Running) {
+            row.search = SearchState::NotStarted;
+        }
+    }
+
+    /// Whether some transcript has not been searched even once for this query.
+    pub fn is_searching(&self) -> bool {
+        let is_pending = |row: &Row| {
+            row.stored.is_some() && matches!(row.search, SearchState::NotStarted | SearchState::Running)
+        };
+        self.to_search.iter().any(|&index| is_pending(&self.catalog.rows[index]))
+    }
+
+    fn sort(&mut self) {
+        self.sort_keys.resize_with(self.catalog.rows.len(), || None);
+        for (index, (key, row)) in self.sort_keys.iter_mut().zip(&self.catalog.rows).enumerate() {
+            if key.is_none() && row.is_listed() {
+                *key = Some(self.order.by.key(row));
+                self.sorted.push(index);
+            }
+        }
+        let key = |index: &usize| self.sort_keys[*index].as_ref().expect("each sorted row has a key");
+        self.sorted.sort_by(|a, b| self.order.compare(key(a), key(b)));
         self.select();
     }
 
+    /// Applies the filter and the query.
     fn select(&mut self) {
-        let mut scored = Vec::new();
-        self.total = 0;
-        for &index in self.sorted.iter().filter(|&&index| self.filter.passes(&self.catalog.rows[index])) {
-            self.total += 1;
-            scored.extend(self.search.score(&self.catalog.rows[index]).map(|score| (index, score)));
+        let rows = &self.catalog.rows;
+        self.totals = Totals::default();
+        self.shown.clear();
+        self.to_search.clear();
+        for &index in self.sorted.iter().filter(|&&index| self.filter.passes(&rows[index])) {
+            let row = &rows[index];
+            self.totals.rows += 1;
+            self.totals.widest_project = self.totals.widest_project.max(row.project.width());
+            self.totals.widest_branch = self.totals.widest_branch.max(row.branch.width());
+            let relevance = self.query.relevance(row);
+            if self.query.phrase().is_some() && !relevance.is_some_and(Relevance::is_plain_to_see) {
+                self.to_search.push(index);
+            }
+            self.shown.extend(relevance.map(|relevance| (index, relevance)));
         }
-        scored.sort_by_key(|&(_, score)| Reverse(score));
-        self.shown = scored.into_iter().map(|(index, _)| index).collect();
+        if !self.query.is_empty() {
+            let is_buried =
+                |index: usize, relevance| rows[index].is_finished_run() && relevance != Relevance::Exact;
+            let is_loose = |relevance| relevance > Relevance::Said;
+            self.shown.sort_by_key(|&(index, relevance)| {
+                (is_loose(relevance), is_buried(index, relevance), relevance)
+            });
+        }
 
-        let Some(held) = self.held else { return self.cursor = 0 };
-        // If its row has gone, the next one has moved up under the cursor.
-        self.cursor = self.shown.iter().position(|&index| index == held).unwrap_or(self.cursor);
-        self.move_by(0);
-    }
-}
-
-impl Filter {
-    fn passes(self, row: &Row) -> bool {
-        let has_state = match self.states {
-            States::Any => true,
-            States::Live => row.live.is_some(),
-            States::Only(state) => row.state() == state,
+        let Some(followed) = self.followed else {
+            self.cursor = 0;
+            return;
         };
-        has_state
-            && row.is_listed()
-            && row.is_put_away() == self.archive
-            && (self.all_projects || row.is_in_project)
+        // If its row has gone, the next one has moved up under the cursor.
+        self.cursor = self.shown.iter().position(|(index, _)| *index == followed).unwrap_or(self.cursor);
+        self.move_by(0);
     }
 }

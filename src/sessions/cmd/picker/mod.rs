@@ -1,16 +1,19 @@
-//! `pick`: every conversation on one screen, to search, preview, open, end or archive.
+//! `pick`: every conversation on one screen, to search, preview, answer, open, end or archive.
 //!
-//! `model` turns events into effects and knows no terminal. `app` feeds it, and carries the effects out.
+//! `model` holds the state and knows no terminal. `keys` turns keys into changes and effects, and `view` draws.
+//! `app` runs the loop and carries the effects out. `worker` reads files and asks tmux on other threads.
 
 mod app;
 mod catalog;
-mod library;
+mod filter;
+mod keys;
 mod list;
+mod loader;
 mod model;
+mod order;
 mod preview;
-mod project;
+mod query;
 mod row;
-mod search;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -19,21 +22,17 @@ mod worker;
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
+use self::filter::{Filter, States};
+use self::list::List;
+use self::model::Model;
+use self::order::{Order, Sort};
 use crate::sessions::core::config;
+use crate::sessions::core::project::{self, Project};
+use crate::sessions::core::session::State;
 use crate::sessions::ui;
-use list::{Filter, List};
-use model::Model;
-use project::Project;
-use row::{Order, Sort};
-
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Search, preview and open conversations, live or closed
-    Pick(Pick),
-}
 
 #[derive(Default, clap::Args)]
-pub struct Pick {
+pub struct Arguments {
     /// Text to search for at first
     query: Vec<String>,
     /// Start with every project
@@ -42,6 +41,12 @@ pub struct Pick {
     /// Start with this project alone [default]
     #[arg(long)]
     project: bool,
+    /// Start with only the sessions in these states
+    #[arg(long, value_name = "STATE", value_delimiter = ',', value_parser = filter::state_parser())]
+    status: Vec<State>,
+    /// Start without the sessions in these states
+    #[arg(long, value_name = "STATE", value_delimiter = ',', value_parser = filter::state_parser())]
+    hide: Vec<State>,
     /// The column to sort by [default: state]
     #[arg(long, value_enum, value_name = "COLUMN")]
     sort: Option<Sort>,
@@ -61,26 +66,19 @@ impl Default for Settings {
     }
 }
 
-impl Command {
-    pub fn run(self) -> Result<u8> {
-        let Self::Pick(pick) = self;
-        pick.run()
-    }
-}
-
-/// The picker as the config file has it.
-pub fn run_default() -> Result<u8> {
-    Pick::default().run()
-}
-
-impl Pick {
-    fn run(self) -> Result<u8> {
-        let settings: Settings = config::section("picker")?;
-        ensure!(ui::is_interactive(), "the picker needs a terminal; `claude-sessions ls` prints a list");
-        let filter = Filter { all_projects: self.all || settings.all && !self.project, ..Filter::default() };
-        let order = Order { by: self.sort.unwrap_or(settings.sort), is_reversed: false };
-        let mut model = Model::new(List::new(Project::current()?, filter, order), settings.preview);
-        model.paste(&self.query.join(" "));
-        app::run(model)
-    }
+pub fn run(Arguments { query, all, project, status, hide, sort }: Arguments) -> Result<u8> {
+    let settings: Settings = config::section("picker")?;
+    ensure!(ui::is_interactive(), "the picker needs a terminal; `claude-sessions ls` prints a list");
+    let is_wanted = |state: &State| (status.is_empty() || status.contains(state)) && !hide.contains(state);
+    let filter = Filter {
+        all_projects: all || (settings.all && !project),
+        states: State::all().filter(is_wanted).collect::<States>(),
+        archive: false,
+    };
+    let order = Order { by: sort.unwrap_or(settings.sort), is_reversed: false };
+    let working_dir = project::working_dir()?;
+    let list = List::new(Project::of(&working_dir), filter, order);
+    let mut model = Model::new(list, working_dir, settings.preview);
+    keys::paste(&mut model, &query.join(" "));
+    app::run(model)
 }

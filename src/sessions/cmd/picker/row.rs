@@ -1,138 +1,128 @@
-//! One conversation, and the orders in which to list them.
+//! A session in the list, with what the picker has found out about it.
 
-use std::cmp::Reverse;
 use std::path::Path;
 
 use nucleo_matcher::Utf32String;
-use serde::Deserialize;
 
-use super::project::Project;
-use crate::agent::claude::history::Summary;
-use crate::sessions::core::session::Session;
-pub use crate::sessions::core::session::State;
+use crate::agent::claude::history::{Match, Summary};
+use crate::sessions::core::session::{Kind, Session, State};
 use crate::text::one_line;
 
 #[derive(Default)]
 pub struct Row {
-    pub id: String,
+    /// The live session, or else a closed one made from `stored`.
+    pub session: Session,
     pub stored: Option<Summary>,
-    pub live: Option<Session>,
-    /// How many messages there were, and at what size of the transcript.
-    pub counted: Option<(usize, u64)>,
-    /// Another row stands for its conversation, so it shows only while it has a process of its own.
-    pub is_extra: bool,
+    pub count: Option<MessageCount>,
+    pub search: SearchState,
+    /// Two processes had its conversation open. The other's row stays, so this one shows only while it is live.
+    pub is_duplicate: bool,
     pub is_archived: bool,
     pub is_in_project: bool,
-    /// The title and the folder's name are safe to draw.
-    pub title: String,
-    pub folder: String,
-    /// Those two with a space between them.
+    /// This and the next two are safe to draw.
+    pub name: String,
+    pub project: String,
+    pub branch: String,
+    /// What the fuzzy search covers: those three and the folder's name, with a space between each.
     pub searched: Utf32String,
-    /// Taken when the row first shows or the user sorts, so that no later change moves it.
-    pub rank: Option<Rank>,
+    pub searched_lowercase: String,
+}
+
+#[derive(Clone, Copy)]
+pub struct MessageCount {
+    pub messages: usize,
+    /// The size of the transcript when they were counted.
+    pub size: u64,
+}
+
+/// How far the search for the query in the row's transcript has come.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum SearchState {
+    #[default]
+    NotStarted,
+    Running,
+    /// The query was not said while the transcript had this size.
+    NoMatch {
+        size: u64,
+    },
+    Found(Match),
 }
 
 impl Row {
-    /// Call it after a change to `stored` or `live`.
-    pub fn describe(&mut self, project: &Project) {
-        self.is_in_project = self.cwd().is_some_and(|cwd| project.holds(cwd));
-        let stored = self.stored.as_ref().map(|stored| &stored.title).filter(|title| !title.is_empty());
-        let title = stored.or(self.live.as_ref().map(|live| &live.title));
-        self.title = tidy(title.map_or("", String::as_str));
-        self.folder = tidy(&self.cwd().and_then(Path::file_name).unwrap_or_default().to_string_lossy());
-        self.searched = format!("{} {}", self.title, self.folder).into();
+    /// Works out what is drawn and searched. Call it after a change to `session` or `stored`.
+    pub fn refresh(&mut self) {
+        match (&self.stored, self.is_live()) {
+            (Some(stored), false) => self.session = Session::closed(stored.clone()),
+            // The transcript's title changes with no sign in the list of live sessions.
+            (Some(stored), true) if !stored.title.is_empty() => self.session.title.clone_from(&stored.title),
+            _ => {}
+        }
+        self.name = tidy(&self.session.name_and_title());
+        self.branch = tidy(self.session.branch.as_deref().unwrap_or_default());
     }
 
-    /// A running session is worth going to even before its first prompt.
+    /// Call it after [`Row::refresh`], with the name of the project that holds the session's folder.
+    pub fn set_project(&mut self, project: &str, is_current: bool) {
+        self.project = tidy(project);
+        self.is_in_project = is_current;
+        let folder = tidy(&self.session.cwd.file_name().unwrap_or_default().to_string_lossy());
+        let mut searched = format!("{} {} {}", self.name, self.project, self.branch);
+        if folder != self.project {
+            searched = format!("{searched} {folder}");
+        }
+        self.searched_lowercase = searched.to_lowercase();
+        self.searched = searched.into();
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.session.state != State::Closed
+    }
+
+    /// A live session is worth going to even before its first prompt.
     pub fn is_listed(&self) -> bool {
-        self.live.is_some() || !self.is_extra && self.stored.as_ref().is_some_and(|stored| stored.has_prompt)
+        self.is_live() || (!self.is_duplicate && self.stored.as_ref().is_some_and(|stored| stored.has_prompt))
     }
 
-    /// A running session may need the user, so the archive never hides it.
-    pub fn is_put_away(&self) -> bool {
-        self.is_archived && self.live.is_none()
+    /// A live session may need the user, so the archive never hides it.
+    pub fn is_in_archive(&self) -> bool {
+        self.is_archived && !self.is_live()
     }
 
-    pub fn state(&self) -> State {
-        self.live.as_ref().map_or(State::Closed, |live| live.state)
+    /// Whether it was a headless run, such as a round of a Ralph loop, and has ended.
+    pub fn is_finished_run(&self) -> bool {
+        !self.is_live() && self.session.kind == Kind::Headless
     }
 
     pub fn cwd(&self) -> Option<&Path> {
-        self.live.as_ref().map(|live| &*live.cwd).or_else(|| self.stored.as_ref()?.cwd.as_deref())
+        let cwd = &self.session.cwd;
+        (!cwd.as_os_str().is_empty()).then_some(cwd)
     }
 
-    /// When it last did something, in Unix seconds.
-    pub fn active(&self) -> i64 {
-        let written = self.stored.as_ref().map(|stored| stored.modified);
-        written.max(self.live.as_ref().map(|live| (live.since / 1000) as i64)).unwrap_or(0)
+    /// When it last wrote or changed its state, in Unix seconds.
+    pub fn last_active(&self) -> i64 {
+        let written = self.stored.as_ref().map_or(0, |stored| stored.modified);
+        written.max((self.session.since / 1000) as i64)
     }
 
+    /// When the conversation began, in Unix seconds.
+    pub fn created(&self) -> i64 {
+        self.stored.as_ref().map_or_else(|| self.last_active(), |stored| stored.created)
+    }
+
+    /// `None` until they have been counted.
     pub fn messages(&self) -> Option<usize> {
-        self.counted.map(|(messages, _)| messages).or(self.stored.is_none().then_some(0))
+        if self.stored.is_none() { Some(0) } else { self.count.map(|count| count.messages) }
+    }
+
+    pub fn found(&self) -> Option<&Match> {
+        match &self.search {
+            SearchState::Found(found) => Some(found),
+            _ => None,
+        }
     }
 }
 
+/// On one line, with single spaces.
 fn tidy(text: &str) -> String {
     one_line(text).split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Sort {
-    #[default]
-    #[value(alias = "status")]
-    State,
-    Title,
-    #[value(alias = "folder")]
-    Project,
-    Messages,
-    Age,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Order {
-    pub by: Sort,
-    pub is_reversed: bool,
-}
-
-/// Only the part that is sorted by is filled in. Among equals the newest comes first.
-#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rank {
-    state: Option<State>,
-    text: Option<String>,
-    messages: Reverse<Option<usize>>,
-    active: Reverse<i64>,
-}
-
-impl Sort {
-    pub fn next(self) -> Self {
-        match self {
-            Self::State => Self::Title,
-            Self::Title => Self::Project,
-            Self::Project => Self::Messages,
-            Self::Messages => Self::Age,
-            Self::Age => Self::State,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::State => "state",
-            Self::Title => "title",
-            Self::Project => "project",
-            Self::Messages => "messages",
-            Self::Age => "age",
-        }
-    }
-
-    pub fn rank(self, row: &Row) -> Rank {
-        let by_age = Rank { active: Reverse(row.active()), ..Rank::default() };
-        match self {
-            Self::State => Rank { state: Some(row.state()), ..by_age },
-            Self::Title => Rank { text: Some(row.title.to_lowercase()), ..by_age },
-            Self::Project => Rank { text: Some(row.folder.to_lowercase()), ..by_age },
-            Self::Messages => Rank { messages: Reverse(row.messages()), ..by_age },
-            Self::Age => by_age,
-        }
-    }
 }

@@ -1,4 +1,4 @@
-//! The table of conversations. Its columns depend on the screen alone, so they stand still as rows go by.
+//! The table of conversations. Its columns do not depend on the rows in view, so they stand still while it scrolls.
 
 use std::ops::Range;
 
@@ -6,106 +6,170 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use crate::sessions::cmd::picker::model::Model;
-use crate::sessions::cmd::picker::row::{Row, State};
-use crate::sessions::core::session::Session;
+use crate::agent::claude::history::Match;
+use crate::sessions::cmd::picker::list::List;
+use crate::sessions::cmd::picker::order::Sort;
+use crate::sessions::cmd::picker::row::Row;
+use crate::sessions::core::session::State;
+use crate::sessions::ui::excerpt::Excerpt;
 use crate::sessions::ui::{format, theme};
 use crate::state::Badge;
 use crate::text::{self, fit};
 
-const STATE_NAMES_FROM: usize = 90;
-const NUMBERS: usize = " 12.3k  365d".len();
+/// From this width on, a state is named beside its badge.
+const STATE_NAMES_WIDTH: usize = 90;
+/// The branch gives way if the name would have fewer cells than this.
+const MIN_NAME_WIDTH: usize = 30;
+const GAP: usize = 2;
 
-struct Widths {
+/// The width of each column. The cursor's mark is part of the first, and zero means that a column is left out.
+struct Columns {
     state: usize,
-    title: usize,
-    /// Zero within one project.
-    folder: usize,
+    name: usize,
+    project: usize,
+    branch: usize,
+    /// Whether the last column is the time since it began, instead of since it was last active.
+    shows_created: bool,
 }
 
-pub fn table(model: &mut Model, in_view: Range<usize>, width: usize, now: i64) -> Vec<Line<'static>> {
-    let state = if width >= STATE_NAMES_FROM { "❓ question ".width() } else { "❓ ".width() };
-    let folder = if model.list.filter().all_projects { (width / 5).min(24) } else { 0 };
-    let widths = Widths { state, folder, title: width.saturating_sub(1 + state + folder + NUMBERS) };
-    let mut lines = vec![titles(&widths)];
+pub fn table(list: &mut List, in_view: Range<usize>, width: usize, now: i64) -> Vec<Line<'static>> {
+    let columns = Columns::new(list, width);
+    let mut lines = vec![columns.titles()];
     for position in in_view {
-        let (hits, row) = (model.list.hits(position), model.list.row(position));
-        let mut line = cells(row, &hits, &widths, now);
-        if position == model.list.cursor() {
+        let highlights = list.highlights(position);
+        let mut line = columns.cells(list.row(position), &highlights, now);
+        if position == list.cursor() {
             // In reverse video a colour would become a patch of background.
-            let plain = |style: Style| Style { fg: None, ..style }.not_dim().patch(theme::SELECTED);
-            line.spans.iter_mut().for_each(|span| span.style = plain(span.style));
+            let selected = |style: Style| Style { fg: None, ..style }.not_dim().patch(theme::SELECTED);
+            line.spans.iter_mut().for_each(|span| span.style = selected(span.style));
             line.spans[0].content = ">".into();
         }
         lines.push(line);
+        lines.extend(list.match_at(position).map(|found| matching_line(found, columns.state + GAP, width)));
     }
     lines
 }
 
-fn titles(&Widths { state, title, folder }: &Widths) -> Line<'static> {
-    let state_title = if state > "STATE".len() { "   STATE" } else { "" };
-    let folder_title = fit("  PROJECT", folder);
-    let text =
-        format!(" {state_title:state$}{:title$}{folder_title:folder$}{:>6}{:>6}", "TITLE", "MSGS", "AGE");
-    Line::styled(text, theme::FAINT)
+impl Columns {
+    fn new(list: &List, width: usize) -> Self {
+        let totals = list.totals();
+        let optional = |widest: usize, title: &str| match widest {
+            0 => 0,
+            _ => (widest.max(title.len()) + GAP).min(width / 5).min(26),
+        };
+        let shows_created = list.order().by == Sort::Created;
+        let state = if width >= STATE_NAMES_WIDTH { ">❓ question ".width() } else { ">❓ ".width() };
+        let project = if list.filter().all_projects { optional(totals.widest_project, "PROJECT") } else { 0 };
+        let rest = width.saturating_sub(state + project + numbers("", "", shows_created).len());
+        let mut branch = optional(totals.widest_branch, "BRANCH");
+        if rest < MIN_NAME_WIDTH + branch {
+            branch = 0;
+        }
+        Self { state, name: rest - branch, project, branch, shows_created }
+    }
+
+    fn titles(&self) -> Line<'static> {
+        let cell = |title: &str, width: usize| format!("{:width$}", fit(title, width));
+        let text = [
+            cell(if self.state > "STATE".len() { "    STATE" } else { "" }, self.state),
+            cell("NAME", self.name),
+            cell("  PROJECT", self.project),
+            cell("  BRANCH", self.branch),
+            numbers("MSGS", if self.shows_created { "CREATED" } else { "AGE" }, self.shows_created),
+        ];
+        Line::styled(text.concat(), theme::FAINT)
+    }
+
+    fn cells(&self, row: &Row, highlights: &[u32], now: i64) -> Line<'static> {
+        let (glyph, style) = badge(row.session.state);
+        let mut line = Line::from(vec![Span::raw(" "), Span::styled(glyph, style)]);
+        pad(&mut line, ">❓ ".width());
+        if line.width() < self.state {
+            line.push_span(Span::styled(row.session.state.name(), style));
+            pad(&mut line, self.state);
+        }
+
+        let tag = if row.session.is_here() {
+            if self.name >= 40 { " ← you are here" } else { " ← here" }
+        } else if row.is_finished_run() {
+            " (headless)"
+        } else {
+            ""
+        };
+        let (name_style, tag_style) =
+            if row.is_live() { (theme::STRONG, theme::accent()) } else { (theme::PLAIN, theme::FAINT) };
+        line.extend(highlighted(&row.name, self.name.saturating_sub(tag.width()), name_style, highlights, 0));
+        line.push_span(Span::styled(tag, tag_style));
+        let mut end = self.state + self.name;
+        pad(&mut line, end);
+
+        let mut start = graphemes(&row.name) + 1;
+        for (text, width) in [(&row.project, self.project), (&row.branch, self.branch)] {
+            if width > GAP {
+                pad(&mut line, end + GAP);
+                line.extend(highlighted(text, width - GAP, theme::PLAIN, highlights, start));
+            }
+            start += graphemes(text) + 1;
+            end += width;
+            pad(&mut line, end);
+        }
+
+        let messages = row.messages().map(|messages| format::count(messages as u64)).unwrap_or_default();
+        let age = now.saturating_sub(if self.shows_created { row.created() } else { row.last_active() });
+        // Showing seconds would need a redraw each second.
+        let age = if age < 60 { "now".into() } else { text::age(age as u64) };
+        line.push_span(Span::styled(numbers(&messages, &age, self.shows_created), theme::FAINT));
+        line
+    }
 }
 
-fn cells(row: &Row, hits: &[u32], widths: &Widths, now: i64) -> Line<'static> {
-    let (glyph, style) = match row.state() {
+fn numbers(messages: &str, age: &str, shows_created: bool) -> String {
+    let age_width = if shows_created { " CREATED".len() } else { 6 };
+    format!("{messages:>6}{age:>age_width$}")
+}
+
+fn badge(state: State) -> (&'static str, Style) {
+    match state {
         State::Badge(badge @ Badge::Error) => (badge.glyph(), theme::bad()),
         State::Badge(badge @ Badge::Done) => (badge.glyph(), theme::good()),
         State::Badge(badge) if badge.needs_you() => (badge.glyph(), theme::warning()),
         State::Badge(badge) => (badge.glyph(), theme::accent()),
         State::Idle => ("○", theme::PLAIN),
         State::Closed => ("", theme::FAINT),
-    };
-    let mut line = Line::from(" ");
-    line.push_span(Span::styled(glyph, style));
-    pad(&mut line, 4);
-    if widths.state > 3 {
-        line.push_span(Span::styled(row.state().name(), style));
-        pad(&mut line, 1 + widths.state);
     }
-
-    let here = match (row.live.as_ref().is_some_and(Session::is_here), widths.title >= 40) {
-        (false, _) => "",
-        (true, false) => " ← here",
-        (true, true) => " ← you are here",
-    };
-    let style = if row.live.is_some() { theme::STRONG } else { theme::PLAIN };
-    line.extend(marked(&row.title, widths.title.saturating_sub(here.width()), style, hits, 0));
-    line.push_span(Span::styled(here, theme::accent()));
-    pad(&mut line, 1 + widths.state + widths.title);
-
-    if widths.folder > 2 {
-        line.push_span("  ");
-        let start = Span::raw(&row.title).styled_graphemes(style).count() + 1;
-        line.extend(marked(&row.folder, widths.folder - 2, theme::PLAIN, hits, start));
-        pad(&mut line, 1 + widths.state + widths.title + widths.folder);
-    }
-
-    let messages = row.messages().map(|messages| format::count(messages as u64)).unwrap_or_default();
-    // Seconds would need a redraw each second.
-    let age = u64::try_from(now.saturating_sub(row.active()))
-        .ok()
-        .filter(|age| *age >= 60)
-        .map_or("now".into(), text::age);
-    line.push_span(Span::styled(format!("{messages:>6}{age:>6}"), theme::FAINT));
-    line
 }
 
-/// With the search's hits underlined. `start` is where this text begins within what was searched.
-fn marked(text: &str, width: usize, style: Style, hits: &[u32], start: usize) -> Vec<Span<'static>> {
+fn matching_line(found: &Match, indent: usize, width: usize) -> Line<'static> {
+    let Excerpt { before, phrase, after } = Excerpt::new(found, width.saturating_sub(indent));
+    Line::from(vec![
+        Span::styled(" ".repeat(indent) + &before, theme::FAINT),
+        Span::styled(phrase, theme::matched()),
+        Span::styled(after, theme::FAINT),
+    ])
+}
+
+/// The text with the query's letters highlighted. `start` is where it begins within the row's searched text.
+fn highlighted(
+    text: &str,
+    width: usize,
+    style: Style,
+    highlights: &[u32],
+    start: usize,
+) -> Vec<Span<'static>> {
     let text = Span::raw(fit(text, width));
     let mut spans: Vec<Span> = Vec::new();
     for (index, grapheme) in (start as u32..).zip(text.styled_graphemes(style)) {
-        let style = if hits.contains(&index) { theme::accent().bold().underlined() } else { style };
+        let style = if highlights.contains(&index) { theme::matched() } else { style };
         match spans.last_mut().filter(|span| span.style == style) {
             Some(span) => span.content.to_mut().push_str(grapheme.symbol),
             None => spans.push(Span::styled(grapheme.symbol.to_owned(), style)),
         }
     }
     spans
+}
+
+fn graphemes(text: &str) -> usize {
+    Span::raw(text).styled_graphemes(Style::new()).count()
 }
 
 fn pad(line: &mut Line, width: usize) {
