@@ -2,7 +2,9 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::{env, process};
 
 /// Not `env::home_dir`, whose fallback would link the C library's whole name service into the static binary.
@@ -16,15 +18,34 @@ pub fn xdg_dir(variable: &str, default: &str) -> PathBuf {
     set.unwrap_or_else(|| home().join(default)).join("claude-status")
 }
 
-/// Readers see the old content or the new, never a part.
+/// Readers see the old content or the new, never a part. The file has its permissions from the moment it exists.
 pub fn replace_file(path: &Path, bytes: &[u8], permissions: Permissions) -> io::Result<()> {
+    replace(path, bytes, permissions, File::sync_all)
+}
+
+/// Like [`replace_file`], without waiting for the disk.
+pub fn replace_file_unsynced(path: &Path, bytes: &[u8], permissions: Permissions) -> io::Result<()> {
+    replace(path, bytes, permissions, |_| Ok(()))
+}
+
+fn replace(
+    path: &Path,
+    bytes: &[u8],
+    permissions: Permissions,
+    finish: fn(&File) -> io::Result<()>,
+) -> io::Result<()> {
+    static DRAFTS: AtomicU32 = AtomicU32::new(0);
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let draft = path.with_extension(format!("{}.new", process::id()));
+    let draft =
+        path.with_extension(format!("{}-{}.new", process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed)));
     let write = || {
-        let mut file = File::create(&draft)?;
+        // A link that is in the draft's place must not be followed.
+        let _ = fs::remove_file(&draft);
+        let mut file = File::options().write(true).create_new(true).mode(permissions.mode()).open(&draft)?;
+        // The umask may have taken some away.
         file.set_permissions(permissions)?;
         file.write_all(bytes)?;
-        file.sync_all()
+        finish(&file)
     };
     write().and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))
 }

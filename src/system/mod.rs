@@ -14,7 +14,7 @@ mod sleeper;
 pub mod spawn;
 
 pub use clock::{clock, moment, now};
-pub use files::{home, replace_file, xdg_dir};
+pub use files::{home, replace_file, replace_file_unsynced, xdg_dir};
 pub use poller::Poller;
 pub use programs::{status_binary, which};
 pub use sleeper::Sleeper;

@@ -34,7 +34,7 @@ pub struct Arguments {
     #[command(flatten)]
     options: Options,
     /// With --resume: use this shell's provider and keys, and not those that the conversation had
-    #[arg(long, requires = "resume")]
+    #[arg(long)]
     this_provider: bool,
     /// With -d: print the session as `ls --json` would
     #[arg(long, requires = "detach")]

@@ -20,7 +20,7 @@ pub fn real_folder(folder: &Path) -> Result<String> {
 
 /// The root of the git work tree around a folder whose links are resolved.
 pub fn repository(folder: &Path) -> Option<&Path> {
-    // A home that is a repository of dotfiles would swallow every project.
+    // If the home folder is a repository of dotfiles, every folder in it would otherwise be one project.
     let home = env::home_dir().and_then(|home| home.canonicalize().ok());
     let mut parents = folder.ancestors().take_while(|parent| Some(*parent) != home.as_deref());
     parents.find(|parent| parent.join(".git").exists())

@@ -40,9 +40,11 @@ impl TryFrom<usize> for Size {
     type Error = String;
 
     fn try_from(size: usize) -> Result<Self, String> {
-        (size <= LARGEST_SIZE)
-            .then_some(Size(size))
-            .ok_or(format!("the pool's size is at most {LARGEST_SIZE}"))
+        if size <= LARGEST_SIZE {
+            Ok(Size(size))
+        } else {
+            Err(format!("the pool's size is at most {LARGEST_SIZE}"))
+        }
     }
 }
 
@@ -81,6 +83,7 @@ pub fn expire(server: &Server) -> Option<Duration> {
     fresh.first().map(|spare| Duration::from_millis((spare.started + LIFETIME).saturating_sub(now())))
 }
 
+/// Starts spares until `wanted` of them match the spec, and ends others to keep the pool within its size.
 pub fn fill(prepared: &PreparedServer, launch: &Launch, spec: &LaunchSpec, wanted: usize) -> Result<()> {
     let server = &prepared.server;
     let size = size()?;
@@ -102,6 +105,7 @@ pub fn fill(prepared: &PreparedServer, launch: &Launch, spec: &LaunchSpec, wante
     Ok(())
 }
 
+/// Differs if anything does that a Claude started from this spec would have read.
 fn fingerprint(spec: &LaunchSpec) -> u64 {
     let mut hasher = DefaultHasher::new();
     spec.hash(&mut hasher);
@@ -149,7 +153,7 @@ impl Spare {
         Pane::find(server, &self.id.to_string()).is_ok_and(|pane| pane.record().is_some())
     }
 
-    /// One that stalled on the trust dialog would ask again what the user has since answered.
+    /// A spare that is stuck at the trust dialog would repeat a question that the user may have answered since.
     fn is_usable(&self, server: &Server) -> bool {
         self.is_ready(server) || server.text_of(self.id).is_ok_and(|screen| !ready::is_dialog(&screen))
     }

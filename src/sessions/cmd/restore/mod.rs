@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 
 use crate::agent::claude::provider::Provider;
-use crate::agent::claude::{flags, history};
+use crate::agent::claude::{flags, history, variables};
 use crate::badge::Pane;
 use crate::sessions::core::launch::ready::{self, Start};
 use crate::sessions::core::launch::{Launch, PreparedServer, ProviderChoice, SpecFile, environment};
@@ -150,7 +150,10 @@ fn start(
     this_provider: bool,
 ) -> Result<Starting> {
     let launch = launch(saved, this_provider)?;
-    let spec = launch.spec()?;
+    let mut spec = launch.spec()?;
+    if let Some(config_dir) = &saved.origin.config_dir {
+        spec.set(variables::CONFIG_DIR, config_dir);
+    }
     if let Some(shell) = shell {
         let pane = prepared.pane(shell);
         let file = spec.for_shell().write(&pane.server)?;
@@ -171,15 +174,14 @@ fn start(
 fn launch(saved: &SavedSession, this_provider: bool) -> Result<Launch> {
     let mut launch = Launch::new(&saved.cwd, saved.origin.options.clone().unwrap_or_default())?;
     launch.arguments.clone_from(&launch.options.persistent_flags);
-    launch.provider = ProviderChoice::Exactly(match &saved.origin.provider {
-        Some(provider) if !this_provider => provider.clone(),
+    launch.provider = match &saved.origin.provider {
         // The conversation is stored in its account's folder, so that much is kept in any case.
-        provider => {
-            let config_dir =
-                provider.as_ref().map_or(saved.origin.config_dir.as_deref(), Provider::config_dir);
-            Provider::of(&environment::inheritable()).with_config_dir(config_dir)
-        }
-    });
+        Some(own) if this_provider => ProviderChoice::Exactly(
+            Provider::of(&environment::inheritable()).with_config_dir(own.config_dir()),
+        ),
+        Some(own) => ProviderChoice::Exactly(own.clone()),
+        None => ProviderChoice::Callers,
+    };
     if saved.transcript.exists() || history::locate(&saved.id).is_some() {
         launch.resume = Some(saved.id.clone());
         // The conversation keeps its name, which `/rename` may have changed.

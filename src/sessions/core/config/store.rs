@@ -1,14 +1,16 @@
 //! A JSON file that carries a version, is replaced atomically and survives two writers.
 
-use std::fs::{self, DirBuilder, File};
-use std::io::{self, Write};
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io;
 use std::marker::PhantomData;
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+
+use crate::system::{replace_file, replace_file_unsynced};
 
 /// `T` is a struct. Its fields are stored beside a `version` key, so it must not deny unknown ones.
 pub struct Store<T> {
@@ -65,14 +67,14 @@ impl<T: Serialize + DeserializeOwned + Default> Store<T> {
         let result = change(&mut value);
         let after = self.encode(&value)?;
         if after != before {
-            self.replace(&after, true)?;
+            self.write(&after, replace_file)?;
         }
         Ok(result)
     }
 
-    /// Replaces the file with no lock and no wait for the disk: for caches, where any writer may win.
+    /// Replaces the file with no lock and no wait for the disk, for data of which any writer's version will do.
     pub fn overwrite(&self, value: &T) -> Result<()> {
-        self.replace(&self.encode(value)?, false)
+        self.write(&self.encode(value)?, replace_file_unsynced)
     }
 
     fn encode(&self, value: &T) -> Result<Vec<u8>> {
@@ -81,16 +83,10 @@ impl<T: Serialize + DeserializeOwned + Default> Store<T> {
         Ok(bytes)
     }
 
-    fn replace(&self, bytes: &[u8], durable: bool) -> Result<()> {
-        let write = || {
-            let mut file = tempfile::NamedTempFile::new_in(create_parent(&self.path)?)?;
-            file.write_all(bytes)?;
-            if durable {
-                file.as_file().sync_all()?;
-            }
-            io::Result::Ok(file.persist(&self.path)?)
-        };
-        write().map(drop).with_context(|| format!("cannot write {}", self.path.display()))
+    fn write(&self, bytes: &[u8], replace: fn(&Path, &[u8], Permissions) -> io::Result<()>) -> Result<()> {
+        let written = create_parent(&self.path)
+            .and_then(|()| replace(&self.path, bytes, Permissions::from_mode(0o600)));
+        written.with_context(|| format!("cannot write {}", self.path.display()))
     }
 }
 
@@ -107,8 +103,7 @@ pub fn open_lock(path: &Path) -> io::Result<File> {
     File::options().append(true).create(true).open(path)
 }
 
-fn create_parent(path: &Path) -> io::Result<&Path> {
+fn create_parent(path: &Path) -> io::Result<()> {
     let dir = path.parent().unwrap_or(Path::new("."));
-    DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
-    Ok(dir)
+    DirBuilder::new().recursive(true).mode(0o700).create(dir)
 }

@@ -76,16 +76,17 @@ impl Launch {
             ensure!(file.is_file(), "{} is not a file", file.display());
         }
         let mut last_arguments = self.arguments.clone();
-        let provider = match (&self.provider, &self.resume) {
-            (ProviderChoice::Exactly(provider), _) => Some(provider.clone()),
-            (ProviderChoice::Remembered, Some(id)) => providers::load(id)?.map(|remembered| {
-                if !flags::persistent(&last_arguments).iter().any(|flag| flags::chooses_settings(flag)) {
-                    last_arguments.splice(..0, remembered.settings_flags);
-                }
-                remembered.provider
-            }),
-            _ => None,
-        };
+        let provider =
+            match (&self.provider, self.resume.as_deref().or(flags::conversation_id(&self.arguments))) {
+                (ProviderChoice::Exactly(provider), _) => Some(provider.clone()),
+                (ProviderChoice::Remembered, Some(id)) => providers::load(id)?.map(|remembered| {
+                    if !flags::persistent(&last_arguments).iter().any(|flag| flags::chooses_settings(flag)) {
+                        last_arguments.splice(..0, remembered.settings_flags);
+                    }
+                    remembered.provider
+                }),
+                _ => None,
+            };
         if let Some(flag) = flags::withheld(&last_arguments) {
             bail!(
                 "its {flag} held a key and was not stored; give it again with `claude-sessions new --resume {} -- {flag} …`",
