@@ -152,6 +152,8 @@ fn with_isolated_it_lists_and_starts_sessions_on_our_own_server_alone() {
     let server = Server::start(&home);
     let (picker, work) = (server.pane("%0"), server.new_window("work"));
     claude.start(&work, "--name outsider");
+    work.submit("hello");
+    work.wait_for_badge("done");
     conversation(&home, "project", 1, "An old one");
     picker.enter("cd ~/project; clear; claude-sessions --isolated pick");
     wait_for_rows(&picker, &["An old one"]);

@@ -14,7 +14,7 @@ use crate::agent::claude::history::{Match, Phrase};
 use crate::sessions::core::listing::Listing;
 use crate::sessions::core::project::Project;
 use crate::sessions::core::session::{Kind, Session};
-use crate::sessions::core::{conversations, live, popup};
+use crate::sessions::core::{conversations, live, popup, servers};
 use crate::sessions::ui::excerpt::Excerpt;
 use crate::sessions::ui::{output, session_table};
 use crate::text;
@@ -45,7 +45,7 @@ struct Found<'a> {
 pub fn run(Arguments { text, project, json }: Arguments) -> Result<u8> {
     let phrase = Phrase::new(&text.join(" "))?;
     let project = if project { Some(Project::current()?) } else { None };
-    let live = thread::spawn(live::list);
+    let live = thread::spawn(live::everywhere);
     let mut matches = search(&phrase, conversations::transcripts()?);
     let live = live.join().unwrap_or_default();
 
@@ -56,6 +56,9 @@ pub fn run(Arguments { text, project, json }: Arguments) -> Result<u8> {
         let running = live.iter().find(|session| session.id == summary.id).cloned();
         results.push((running.unwrap_or_else(|| Session::closed(summary)), found));
     }
+    results.retain(|(session, _)| {
+        session.process.is_none() || servers::is_in_scope(session.pane.as_ref().map(|pane| &pane.server))
+    });
     results.retain(|(session, _)| project.as_ref().is_none_or(|project| project.holds(&session.cwd)));
     // The sort is stable, so the newest stay first within each group.
     results.sort_by_key(|(session, _)| session.kind == Kind::Headless);

@@ -16,24 +16,29 @@ const INJECTED: [&str; 3] = ["system-reminder", "ide_opened_file", "ide_selectio
 
 static CONTENT: Lazy<Finder> = Lazy::new(|| Finder::new(r#""content":"#));
 static TEXT_BLOCK: Lazy<Finder> = Lazy::new(|| Finder::new(r#""type":"text""#));
+static END_OF_BLOCKS: Lazy<Finder> = Lazy::new(|| Finder::new(r#"}],"stop_reason":"#));
 static QUEUED_PROMPT: Lazy<Finder> = Lazy::new(|| Finder::new(r#""queued_command""#));
 
-/// Rules out most lines without parsing them. A line that is laid out in an unknown way is kept.
+/// The part of a line in which something may have been said, found without parsing. Most lines have none.
+/// A line that is laid out in an unknown way is returned whole.
 ///
 /// A quotation mark inside a JSON string is escaped, so none of the byte patterns here can come from a message's text.
-pub(super) fn may_hold_speech(line: Line) -> bool {
+pub(super) fn raw_speech(line: Line<'_>) -> Option<&[u8]> {
     let kind = line.leading_kind();
     if kind.is_some_and(|kind| !KINDS.contains(&kind)) || kind == Some(Kind::User) && line.is_tool_result() {
-        return false;
+        return None;
     }
     let inside = line.bytes.get(1..).unwrap_or_default();
     let (before, nested) = inside.split_at(memchr(b'{', inside).unwrap_or(0));
     if before.ends_with(br#""attachment":"#) {
-        return QUEUED_PROMPT.find(nested).is_some();
+        return QUEUED_PROMPT.find(nested).map(|_| nested);
     }
     match CONTENT.find(nested).map(|at| &nested[at + CONTENT.needle().len()..]) {
-        Some(blocks) if blocks.starts_with(b"[{") => TEXT_BLOCK.find(blocks).is_some(),
-        _ => true,
+        Some(blocks) if blocks.starts_with(b"[{") => {
+            TEXT_BLOCK.find(blocks)?;
+            Some(&blocks[..END_OF_BLOCKS.find_iter(blocks).last().unwrap_or(blocks.len())])
+        }
+        _ => Some(line.bytes),
     }
 }
 

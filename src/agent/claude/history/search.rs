@@ -12,7 +12,7 @@ use regex::{Regex, RegexBuilder, bytes};
 use super::event::{Event, EventKind};
 use super::line::Line;
 use super::reader::Reader;
-use super::said::{may_hold_speech, speech};
+use super::said::{raw_speech, speech};
 
 const MAX_PHRASE_CHARS: usize = 1000;
 /// A long line is cut to this many characters on each side of the phrase.
@@ -77,7 +77,7 @@ impl Phrase {
     pub fn messages_from_match(&self, transcript: &Path, count: usize) -> io::Result<Vec<Event>> {
         let mut messages = Vec::new();
         Reader::new(transcript).read_until(|line| {
-            if !messages.is_empty() && may_hold_speech(line) {
+            if !messages.is_empty() && raw_speech(line).is_some() {
                 messages.extend(speech(line));
             } else if let Some((mut message, phrase)) = self.find_in(line) {
                 let start = line_around(&message.text, phrase).start;
@@ -102,12 +102,9 @@ impl Phrase {
     }
 
     fn find_in(&self, line: Line) -> Option<(Event, Range<usize>)> {
+        let raw = raw_speech(line)?;
         // JSON may write any character as `\uXXXX`, and the filters would miss that.
-        let may_match = || {
-            self.filters.iter().all(|filter| filter.is_match(line.bytes))
-                || UNICODE_ESCAPE.find(line.bytes).is_some()
-        };
-        if !may_hold_speech(line) || !may_match() {
+        if !self.filters.iter().all(|filter| filter.is_match(raw)) && UNICODE_ESCAPE.find(raw).is_none() {
             return None;
         }
         speech(line).into_iter().find_map(|message| {

@@ -72,7 +72,7 @@ impl<'a> App<'a> {
         let projects_dirs = accounts::projects_dirs()?;
         let mut screen = Screen::open()?;
         let (listed, sessions) = mpsc::channel();
-        thread::spawn(move || drop(listed.send(live::list())));
+        thread::spawn(move || drop(listed.send(live::everywhere())));
         let mut loader = Loader::new(projects_dirs.clone());
         let folders = if model.list.filter().all_projects {
             loader.folders()

@@ -5,6 +5,7 @@ use std::path::Path;
 use nucleo_matcher::Utf32String;
 
 use crate::agent::claude::history::{Match, Summary};
+use crate::sessions::core::servers;
 use crate::sessions::core::session::{Kind, Session, State};
 use crate::text::one_line;
 
@@ -78,9 +79,12 @@ impl Row {
         self.session.state != State::Closed
     }
 
-    /// A live session is worth going to even before its first prompt.
+    /// A live session is worth going to even before its first prompt, unless `--isolated` leaves it out.
     pub fn is_listed(&self) -> bool {
-        self.is_live() || (!self.is_duplicate && self.stored.as_ref().is_some_and(|stored| stored.has_prompt))
+        if self.is_live() {
+            return servers::is_in_scope(self.session.pane.as_ref().map(|pane| &pane.server));
+        }
+        !self.is_duplicate && self.stored.as_ref().is_some_and(|stored| stored.has_prompt)
     }
 
     /// A live session may need the user, so the archive never hides it.

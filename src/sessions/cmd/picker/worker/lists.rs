@@ -48,7 +48,7 @@ pub fn list_sessions(updates: Sender<Update>) -> mpsc::Sender<()> {
     spawn(move |jobs| {
         while jobs.recv().is_ok() {
             jobs.try_iter().for_each(drop);
-            updates.send(Update::Live(live::list()));
+            updates.send(Update::Live(live::everywhere()));
             thread::sleep(DEBOUNCE);
         }
     })
