@@ -73,3 +73,24 @@ pub fn die_of(number: i32) {
         let _ = raise(fatal);
     }
 }
+
+/// Whether this process was started with the signal ignored, as `nohup` does with SIGHUP.
+pub fn is_ignored(signal: Signal) -> bool {
+    let mut action = std::mem::MaybeUninit::<libc::sigaction>::zeroed();
+    // SAFETY: with no new action, this only fills in `action`, for which zeroes are valid too.
+    unsafe {
+        libc::sigaction(signal as c_int, std::ptr::null(), action.as_mut_ptr());
+        action.assume_init().sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Has the command's process sent SIGTERM when the thread that starts it dies. Only Linux can do that.
+pub fn end_with_parent(command: &mut std::process::Command) -> &mut std::process::Command {
+    #[cfg(target_os = "linux")]
+    // SAFETY: prctl is async-signal-safe.
+    unsafe {
+        use std::os::unix::process::CommandExt;
+        command.pre_exec(|| Ok(nix::sys::prctl::set_pdeathsig(Signal::SIGTERM)?));
+    }
+    command
+}

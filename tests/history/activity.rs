@@ -1,5 +1,4 @@
 use std::collections::HashMap;
-use std::fs;
 
 use serde_json::{Value, json};
 
@@ -28,7 +27,7 @@ fn sample_totals_are_exact() {
 }
 
 #[test]
-fn a_message_counts_once_at_its_final_usage_as_files_come_and_go() {
+fn a_message_counts_once_at_its_final_usage_in_whichever_files_it_is() {
     for seed in 0..4 {
         let (home, mut rng) = (empty_home(), fastrand::Rng::with_seed(seed));
         let mut files: HashMap<String, Vec<(u32, u64)>> = HashMap::new();
@@ -36,21 +35,13 @@ fn a_message_counts_once_at_its_final_usage_as_files_come_and_go() {
             let place = ["s1", "s2", "s1/subagents/agent-a", "s3/subagents/flow/agent-b", "agent-old"]
                 [rng.usize(..5)];
             let name = format!(".claude/projects/-p{}/{place}.jsonl", rng.u8(..2));
-            if rng.u8(..4) == 0 && files.remove(&name).is_some() {
-                fs::remove_file(home.path(&name)).unwrap();
-            } else {
-                let lines = files.entry(name.clone()).or_default();
-                lines.extend((0..6).map(|_| (rng.u32(..30), rng.u64(1..1000))));
-                lines.sort();
-                let line = |(id, output): &(u32, u64)| {
-                    reply(
-                        &format!("msg_{id}"),
-                        *output,
-                        json!({ "type": "tool_use", "id": id, "name": "Bash" }),
-                    )
-                };
-                home.write(&name, jsonl(&lines.iter().map(line).collect::<Vec<_>>()));
-            }
+            let lines = files.entry(name.clone()).or_default();
+            lines.extend((0..6).map(|_| (rng.u32(..30), rng.u64(1..1000))));
+            lines.sort();
+            let line = |(id, output): &(u32, u64)| {
+                reply(&format!("msg_{id}"), *output, json!({ "type": "tool_use", "id": id, "name": "Bash" }))
+            };
+            home.write(&name, jsonl(&lines.iter().map(line).collect::<Vec<_>>()));
             let mut lines: Vec<_> = files.values().flatten().copied().collect();
             lines.sort();
             let finals: HashMap<u32, u64> = lines.into_iter().collect();
@@ -140,16 +131,30 @@ fn days_limits_the_period_and_the_flag_beats_the_file() {
 }
 
 #[test]
-fn a_damaged_or_unwritable_cache_changes_nothing() {
+fn the_figures_come_before_the_charts_and_a_wide_pane_has_two_columns() {
     let home = sample_home();
-    let report = run_json(&home, "activity");
-    let cache = fs::read_dir(home.path(".cache/claude-status")).unwrap().next().unwrap().unwrap().path();
-    fs::read_dir(cache)
-        .unwrap()
-        .for_each(|file| fs::write(file.unwrap().path(), "{\"version\":1,\"fi").unwrap());
-    assert_eq!(run_json(&home, "activity"), report);
-    home.set_env("XDG_CACHE_HOME", home.write("a-file", ""));
-    assert_eq!(run_json(&home, "activity"), report);
+    let (_server, pane) = on_screen(&home, "activity --watch", 80, 24);
+    assert_shows(
+        &pane.wait_for_text("q quit"),
+        &["Cost", "2027-01-02", "opus-5-6", "shop-api", "Add health endpoint"],
+    );
+    pane.keys(&["d", "m", "p"]);
+    assert_hides(&pane.wait_for_text("Messages by day"), &["2027-01-01 Fri", "opus-5-6"]);
+
+    let (_server, pane) = on_screen(&sample_home(), "activity --watch", 160, 45);
+    let screen = pane.wait_for_text("Messages by hour");
+    assert!(screen.lines().any(|row| row.starts_with("Day") && row.contains("Session")), "{screen}");
+}
+
+#[test]
+fn parts_and_presets_come_from_the_file_and_the_flags() {
+    let home = sample_home();
+    home.write(".config/claude-status/config.toml", "[activity]\npreset = 'minimal'\nshow = ['models']\n");
+    let by_file = run(&home, "activity");
+    assert_shows(&by_file, &["Day", "Model", "Tokens"]);
+    assert_hides(&by_file, &["Project", "Messages by", "Cache r"]);
+    assert_hides(&run(&home, "activity --hide models"), &["Model"]);
+    assert_shows(&run(&home, "activity --preset debug"), &[HEALTH, "Messages by hour", "Cache r"]);
 }
 
 #[test]

@@ -65,7 +65,6 @@ fn a_model_costs_the_same_however_a_gateway_spells_it() {
 }
 
 #[test]
-#[ignore]
 fn an_advisor_and_a_compaction_within_a_request_are_billed_too() {
     let home = empty_home();
     let own = json!({ "type": "message", "input_tokens": 2000, "output_tokens": 200 });

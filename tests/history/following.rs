@@ -117,6 +117,10 @@ fn it_shows_a_subagent_at_work_and_each_hook_error_once() {
         &session.wait_for_text("! Stop hook"),
         &["2 errors", "! UserPromptSubmit hook", "early", "late"],
     );
+    let by_folder = server.new_window("elsewhere");
+    by_folder.enter("claude-sessions monitor session ~/project");
+    by_folder.wait_for_text("⏳ shells");
     claude.release("sheep");
     agents.wait_for_text("✓ done");
+    by_folder.wait_until_gone("⏳ shells");
 }

@@ -44,7 +44,6 @@ fn a_long_line_keeps_the_start_of_its_text_in_both_directions() {
 }
 
 #[test]
-#[ignore]
 fn its_usage_counts_and_a_line_that_cannot_be_shortened_is_reported() {
     let home = empty_home();
     let lines = jsonl(&[

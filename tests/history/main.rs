@@ -6,6 +6,7 @@ mod costs;
 mod fixture;
 mod following;
 mod git;
+mod kept;
 mod long_lines;
 mod monitors;
 mod reading;

@@ -42,7 +42,7 @@ fn a_target_is_an_id_prefix_a_file_or_a_project() {
         assert_eq!(run_json(&home, &format!("monitor session {target}"))["id"], "abc1");
     }
     assert_shows(&complaint(&home, "monitor session abc"), &["abc1", "abc2"]);
-    assert_shows(&complaint(&home, "monitor session nope"), &["no file, folder or conversation id \"nope\""]);
+    assert_shows(&complaint(&home, "monitor session nope"), &["no session is called \"nope\""]);
     assert_shows(&run(&home, "monitor session"), &["No conversation yet"]);
 }
 
@@ -71,6 +71,48 @@ fn a_transcript_cannot_send_escape_sequences() {
 }
 
 #[test]
+fn the_stream_has_short_paths_and_neither_json_nor_boilerplate() {
+    let home = sample_home();
+    let sample = run(&home, "monitor session 1111");
+    assert_shows(&sample, &["closed  Add health endpoint", "▸ Write health.py", "▸ TaskUpdate #1 completed"]);
+    assert_hides(&sample, &["{", "shop-api/", "successfully", "Updated task"]);
+
+    let call = |id: &str, name: &str, input: Value| {
+        reply(id, 1, json!({ "type": "tool_use", "id": id, "name": name, "input": input }))
+    };
+    let result = |id: &str, text: &str, failed: bool| {
+        let block = json!({ "type": "tool_result", "tool_use_id": id, "content": text, "is_error": failed });
+        json!({ "type": "user", "message": { "content": [block] } })
+    };
+    let deep = format!("/code/app/{}main.rs", "folder/".repeat(30));
+    let lines = [
+        prompt("see <pasted_content id=\"1\">this</pasted_content id=\"1\">"),
+        call("a", "Read", json!({ "file_path": deep })),
+        result("a", "1\tfn main() {\n2\t}\n\n<system-reminder>Mind this.</system-reminder>", false),
+        call("b", "mcp__issues__list", json!({ "repo": "shop", "labels": ["bug", "ui"] })),
+        result("b", r#"[{"number":7,"state":"open"}]"#, false),
+        call("c", "AskUserQuestion", json!({ "questions": [{ "question": "Which one?", "options": [] }] })),
+        result("c", "<tool_use_error>Bad input</tool_use_error>", true),
+        json!({ "type": "assistant", "isApiErrorMessage": true, "message": { "content": r#"API Error: 529 {"error":{"message":"Overloaded"}}"# } }),
+    ];
+    transcript(&home, "s", &lines);
+    let text = run(&home, "monitor session s");
+    let expected = [
+        "❯ see this",
+        "▸ Read …/folder/",
+        "folder/main.rs",
+        "↳ 2 lines",
+        "labels: bug, ui · repo: shop",
+        "↳ number: 7 · state: open",
+        "AskUserQuestion Which one?",
+        "✗ Bad input",
+        "! API Error: 529 Overloaded",
+    ];
+    assert_shows(&text, &expected);
+    assert_hides(&text, &["{", "<s", "<t", "<p"]);
+}
+
+#[test]
 fn agents_show_what_they_did() {
     let home = sample_home();
     let expected = ["✓ done    List source files", "opus-5-6", "3s", "Bash 1", "There are two files"];
@@ -83,7 +125,10 @@ fn agents_show_what_they_did() {
 fn tasks_show_their_tree_criteria_and_metadata() {
     let home = sample_home();
     let tree = "✓ #1 Write the route [1/2 50%] @main\n└ ◐ #2 Test the route (Testing the route)\n  └ ○ #3 Update the docs";
-    assert_shows(&run(&home, "monitor tasks 1111"), &["1/3 33%", tree, "blocked"]);
+    assert_shows(&run(&home, "monitor tasks 1111"), &["1/3 33%", tree, "(blocked by #2)"]);
+    for options in ["", " --preset verbose", " --preset debug", " --show table"] {
+        assert_eq!(run(&home, &format!("monitor tasks 1111{options}")).matches("Update the docs").count(), 1);
+    }
     assert_shows(&run(&home, "monitor tasks 2222"), &["CLAUDE_CODE_ENABLE_TODO_TOOLS=1"]);
 
     let metadata = json!({ "acceptance_criteria": ["plain"], "work_log": [{ "action": "began", "timestamp": "noon" }], "size": 3 });

@@ -90,6 +90,23 @@ fn tasks_keep_their_final_picture() {
 }
 
 #[test]
+fn a_running_subagent_s_time_runs_however_its_session_is_found() {
+    let home = empty_home();
+    let file = transcript(&home, "s", &[prompt("delegate")]);
+    let mut task = prompt("count the sheep");
+    task["timestamp"] = json!(jiff::Timestamp::now());
+    transcript(&home, "s/subagents/agent-a", &[task]);
+    let targets = ["--project /code/app", "s", file.to_str().unwrap()];
+    let server = support::Server::start(&home);
+    for target in targets {
+        let pane = server.new_window("monitor");
+        pane.enter(&format!("claude-sessions monitor agents {target}"));
+        let first = pane.wait_for_text("◐ running");
+        support::wait_for("the time to change", || pane.screen(), |screen| *screen != first);
+    }
+}
+
+#[test]
 fn activity_can_stay_open() {
     let home = sample_home();
     let (_server, pane) = on_screen(&home, "activity --watch", 80, 24);

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 use support::{Claude, Reply};
 
-use crate::{FILE, each_round, is_opening, outcome, project, ralph, status, worker};
+use crate::{FILE, STATE, each_round, is_opening, outcome, project, ralph, status, worker};
 
 #[test]
 fn it_ticks_every_box_with_a_fresh_context_each_round() {
@@ -40,12 +40,13 @@ fn only_a_promise_in_the_last_message_counts() {
     let replies = [
         Reply::text("Later I will say <promise>ALL DONE</promise>.").tool("toolu_1", "Read", read),
         Reply::text("Not ALL DONE. <promise>HALF DONE</promise>"),
+        Reply::text("I am not giving `<promise>ALL DONE</promise>` yet"),
         Reply::text("There. <promise>ALL DONE</promise>"),
     ];
     let _claude = Claude::scripted(&home, replies);
     let (code, log) = outcome(&mut ralph(&home, &["start", "--promise", "ALL DONE"]));
     assert_eq!(code, 0, "{log}");
-    assert_eq!(each_round(&home, "promised"), json!([false, true]));
+    assert_eq!(each_round(&home, "promised"), json!([false, false, true]));
 }
 
 #[test]
@@ -67,7 +68,12 @@ fn it_stalls_by_default_and_says_what_was_refused() {
     });
     let (code, log) = outcome(&mut ralph(&home, &["start"]));
     assert_eq!(code, 1);
-    assert!(log.contains("Refused: Bash 1.") && log.contains("Stalled: no progress in 3 rounds"), "{log}");
+    assert_eq!(status(&home)["refused_calls"], json!(["Bash(risky-job upload)"]));
+    assert!(!fs::read_to_string(home.path(STATE)).unwrap().contains("upload"));
+    assert!(
+        log.contains("Refused: Bash(risky-job upload).") && log.contains("Stalled: no progress in 3 rounds"),
+        "{log}"
+    );
     assert_eq!(each_round(&home, "refused"), json!([{ "Bash": 1 }, { "Bash": 1 }, { "Bash": 1 }]));
 }
 

@@ -1,22 +1,10 @@
-//! Files, flags and settings. A stand-in for Claude Code prints its arguments as its complaint.
+//! Files, flags and settings.
 
 use std::fs;
 
-use support::{Home, stdout_of};
+use support::stdout_of;
 
-use crate::{FILE, configure, each_round, outcome, project, ralph, status};
-
-fn with_stand_in(checklist: &str) -> Home {
-    let home = project(checklist);
-    home.script("claude", "#!/bin/sh\necho \"$*\" >&2\nexit 1\n");
-    home
-}
-
-#[track_caller]
-fn assert_refused(home: &Home, args: &[&str], complaint: &str) {
-    let (code, said) = outcome(&mut ralph(home, args));
-    assert!(code != 0 && said.contains(complaint), "{code}: {said}");
-}
+use crate::{FILE, assert_refused, configure, each_round, outcome, project, ralph, status, with_stand_in};
 
 #[test]
 fn init_writes_a_checklist_and_never_overwrites_one() {
@@ -25,6 +13,10 @@ fn init_writes_a_checklist_and_never_overwrites_one() {
     assert_eq!(fs::read_to_string(home.path(FILE)).unwrap(), "mine");
 
     assert!(stdout_of(&mut ralph(&home, &["init", "my plan.md"])).ends_with("ralph start 'my plan.md'"));
+    assert_refused(&home, &["start", "my plan.md"], "my plan.md, line 11: \"The first task");
+    assert_refused(&home, &["start", "my plan.md", "--promise=OK"], "is still the template's");
+    let template = fs::read_to_string(home.path("project/my plan.md")).unwrap();
+    home.write("project/my plan.md", template.replace("] The", "] My"));
     outcome(&mut ralph(&home, &["start", "my plan.md"]));
     assert_eq!(status(&home)["progress"]["total"], 3);
     assert!(outcome(&mut ralph(&home, &["start"])).1.starts_with("Resuming my plan.md"));
@@ -45,6 +37,14 @@ fn bad_input_is_refused_before_anything_is_written() {
     assert_refused(&home, &["start"], "config.toml, line 2: a budget is");
     assert!(!home.path("project/.claude").exists());
     assert_eq!(status(&home)["status"], "not_started");
+}
+
+#[test]
+fn a_box_that_is_half_done_or_after_an_unclosed_fence_is_still_to_do() {
+    for rest in ["- [~] b", "- [-] b", "- [/] b", "```\ncode\n- [ ] b"] {
+        let home = with_stand_in(&format!("- [x] a\n{rest}\n"));
+        assert_refused(&home, &["start"], "Round 1  b");
+    }
 }
 
 #[test]
@@ -88,12 +88,12 @@ fn flags_beat_the_resumed_loop_which_beats_the_file_but_a_bypass_does_not_last()
 
 #[test]
 fn text_cannot_send_escape_sequences() {
-    let home = with_stand_in("- [ ] a\x1b]0;title\x07 &#27;[2J \u{9b}b\n");
+    let home = with_stand_in("- [ ] visible\x1b]0;title\x07 &#27;[2J \u{9b}b\n");
     let log = outcome(&mut ralph(&home, &["start", "--model=\x1b[31m"])).1;
     let shown =
         [log, outcome(&mut ralph(&home, &["status"])).1, outcome(&mut ralph(&home, &["status", "--json"])).1];
     for text in shown {
-        assert!(text.contains("title") && !text.replace('\n', "").contains(char::is_control), "{text:?}");
+        assert!(text.contains("visible") && !text.replace('\n', "").contains(char::is_control), "{text:?}");
     }
 }
 

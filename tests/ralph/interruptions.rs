@@ -1,6 +1,7 @@
 //! Cancelling, crashing and resuming.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::Stdio;
 
 use claude_status::system::process::Process;
@@ -9,10 +10,38 @@ use support::{Claude, Home, Reply, stdout_of, wait_for, wait_for_some};
 
 use crate::{each_round, outcome, project, ralph, start_until_round, status, worker};
 
+/// The file in the user's state folder that names the loop's processes.
+fn record_path(home: &Home) -> PathBuf {
+    let files = fs::read_dir(home.path(".local/state/claude-status/ralph")).unwrap();
+    files
+        .map(|file| file.unwrap().path())
+        .find(|path| path.extension().is_some_and(|it| it == "json"))
+        .unwrap()
+}
+
+fn record(home: &Home) -> Value {
+    serde_json::from_slice(&fs::read(record_path(home)).unwrap()).unwrap()
+}
+
 fn running_claude(home: &Home) -> Process {
-    let state: Value =
-        serde_json::from_slice(&fs::read(home.path("project/.claude/ralph-state.json")).unwrap()).unwrap();
-    serde_json::from_value(state["claude"].clone()).unwrap()
+    serde_json::from_value(record(home)["claude"].take()).unwrap()
+}
+
+/// A step of the clock changes the start time that is worked out for a process, and so does this.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_step_of_the_wall_clock_hides_no_loop_from_cancel_or_start() {
+    let home = project("- [ ] slow\n");
+    let _claude = worker(&home);
+    let mut first = start_until_round(&home, &[], 1);
+    stdout_of(home.command("kill").args(["-STOP", &first.id().to_string()]));
+    let mut stepped = record(&home);
+    stepped["process"]["started"] = json!(stepped["process"]["started"].as_u64().unwrap() - 3600);
+    fs::write(record_path(&home), stepped.to_string()).unwrap();
+    assert_eq!(status(&home)["status"], "running");
+    assert!(outcome(&mut ralph(&home, &["start"])).1.contains("already running"));
+    assert!(stdout_of(&mut ralph(&home, &["cancel"])).contains("Cancelled"));
+    assert_eq!(first.wait().unwrap().code(), Some(130));
 }
 
 #[test]

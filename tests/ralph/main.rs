@@ -2,9 +2,11 @@
 
 #![cfg(feature = "sessions")]
 
+mod cloned;
 mod endings;
 mod input;
 mod interruptions;
+mod limits;
 mod screen;
 
 use std::fs;
@@ -14,6 +16,7 @@ use serde_json::{Value, json};
 use support::{Claude, Home, Reply, Request, claude_sessions, stdout_of, wait_for};
 
 const FILE: &str = "project/RALPH.md";
+const STATE: &str = "project/.claude/ralph-state.json";
 
 /// A project with this checklist, whose loop does not pause.
 fn project(checklist: &str) -> Home {
@@ -21,6 +24,19 @@ fn project(checklist: &str) -> Home {
     home.write(FILE, checklist);
     configure(&home, "pause = 0");
     home
+}
+
+/// A project whose `claude` prints its arguments as its error.
+fn with_stand_in(checklist: &str) -> Home {
+    let home = project(checklist);
+    home.script("claude", "#!/bin/sh\necho \"$*\" >&2\nexit 1\n");
+    home
+}
+
+#[track_caller]
+fn assert_refused(home: &Home, args: &[&str], complaint: &str) {
+    let (code, said) = outcome(&mut ralph(home, args));
+    assert!(code != 0 && said.contains(complaint), "{code}: {said}");
 }
 
 fn configure(home: &Home, keys: &str) {

@@ -7,6 +7,10 @@ pub mod history;
 pub mod hook;
 pub mod plugin;
 pub mod plugin_files;
+#[cfg(feature = "sessions")]
+pub mod print;
+#[cfg(feature = "sessions")]
+pub mod print_stream;
 pub mod program;
 #[cfg(feature = "sessions")]
 pub mod provider;

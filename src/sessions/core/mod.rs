@@ -15,6 +15,7 @@ pub mod pool;
 pub mod popup;
 pub mod project;
 pub mod providers;
+pub mod ralph;
 pub mod remote;
 pub mod resolve;
 pub mod restore;

@@ -64,6 +64,27 @@ pub fn clipped(spans: impl IntoIterator<Item = Span<'static>>, width: usize) -> 
     spans.into_iter().map(clip).collect()
 }
 
+/// Two blocks of lines next to each other. The right one starts at `offset` cells.
+pub fn side_by_side(
+    left: Vec<Line<'static>>,
+    right: Vec<Line<'static>>,
+    offset: usize,
+) -> Vec<Line<'static>> {
+    let own_spans = |line: Option<&Line<'static>>| -> Vec<Span<'static>> {
+        let styled = |line: &Line<'static>| {
+            line.spans.iter().map(|span| span.clone().style(line.style.patch(span.style))).collect()
+        };
+        line.map(styled).unwrap_or_default()
+    };
+    let join = |row: usize| {
+        let mut spans = own_spans(left.get(row));
+        spans.push(Span::raw(" ".repeat(offset.saturating_sub(spans.iter().map(Span::width).sum()))));
+        spans.extend(own_spans(right.get(row)));
+        Line::from(spans)
+    };
+    (0..left.len().max(right.len())).map(join).collect()
+}
+
 /// How many of `cells` a bar fills. Anything above zero shows.
 pub fn bar_length(part: u64, whole: u64, cells: usize) -> usize {
     (part.min(whole) * cells as u64).div_ceil(whole.max(1)) as usize

@@ -2,12 +2,16 @@
 
 pub mod ask;
 mod emoji;
+pub mod events;
 pub mod excerpt;
 pub mod format;
 pub mod lines;
 pub mod output;
 pub mod page;
+pub mod pager;
+pub mod parts;
 pub mod paths;
+pub mod ralph;
 mod screen;
 pub mod session_table;
 pub mod table;

@@ -1,11 +1,13 @@
 //! What a line means to someone reading the conversation.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use super::field::Field;
 use super::record::{Block, Kind, Record, content_text};
 use super::role::{Role, inside_tag, role_of_text};
-use super::tool::describe_input;
+use super::tool::{EDITING_TOOLS, describe_input};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -37,6 +39,12 @@ pub struct Event {
 }
 
 impl Event {
+    /// The file that a tool call reads or changes.
+    pub fn file(&self) -> Option<&Path> {
+        let tool = self.tool.as_deref()?;
+        (tool == "Read" || EDITING_TOOLS.contains(&tool)).then(|| Path::new(&self.text))
+    }
+
     pub fn is_interrupt(&self) -> bool {
         self.kind == EventKind::Notice && role_of_text(&self.text) == Role::Interrupt
     }

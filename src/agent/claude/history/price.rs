@@ -49,7 +49,8 @@ pub fn prices_date() -> &'static str {
 
 /// Changes whenever a price does.
 pub fn prices_hash() -> u64 {
-    stable_hash(SOURCE)
+    static HASH: Lazy<u64> = Lazy::new(|| stable_hash(SOURCE));
+    *HASH
 }
 
 /// Tokens and their cost. In JSON, the four token counts, `cost_usd` and `unpriced_tokens`.

@@ -73,6 +73,11 @@ impl Stats {
         }
     }
 
+    /// Empty outside a repository and on no branch, where Claude Code writes `HEAD`.
+    pub fn named_branch(&self) -> &str {
+        if self.branch == "HEAD" { "" } else { &self.branch }
+    }
+
     pub fn prompts(&self) -> u64 {
         self.messages.all().len() as u64 - self.replies()
     }

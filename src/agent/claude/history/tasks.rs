@@ -8,6 +8,9 @@ use serde_json::{Map, Value};
 
 use super::locate::entries;
 
+pub const HOW_TO_ENABLE: &str =
+    "Current models have no task tools unless Claude starts with CLAUDE_CODE_ENABLE_TODO_TOOLS=1.";
+
 const CRITERIA: &str = "acceptance_criteria";
 const WORK_LOG: &str = "work_log";
 
@@ -41,6 +44,10 @@ pub struct Criterion {
 impl Task {
     pub fn is_completed(&self) -> bool {
         self.status == "completed"
+    }
+
+    pub fn is_deleted(&self) -> bool {
+        self.status == "deleted"
     }
 
     pub fn is_in_progress(&self) -> bool {

@@ -1,4 +1,4 @@
-//! Tool calls and their results in a few readable words.
+//! Tool calls in a few readable words.
 
 use std::collections::BTreeMap;
 
@@ -26,39 +26,42 @@ pub const EDITING_TOOLS: [&str; 4] = ["Edit", "MultiEdit", "Write", "NotebookEdi
 /// The main input of a call, such as its command or file. Failing that, all of its inputs as `name: value`.
 pub fn describe_input(input: Field) -> String {
     let members: BTreeMap<String, Field> = input.get().unwrap_or_default();
-    if let (Some(task), Some(status)) = (members.get("taskId"), members.get("status")) {
-        return format!("#{} {}", describe_value(*task), status.text().replace('_', " "));
+    if let Some(task) = members.get("taskId") {
+        let change = match (members.get("status"), members.get("addBlockedBy")) {
+            (Some(status), _) => status.text().replace('_', " "),
+            (None, Some(blockers)) => format!("waits for {}", describe_json(*blockers)),
+            (None, None) => members.get("subject").map(|subject| subject.text().into()).unwrap_or_default(),
+        };
+        return format!("#{} {change}", describe_json(*task));
     }
     let mut main = MAIN_INPUTS.iter().filter_map(|name| members.get(*name)).map(|value| value.text());
     if let Some(text) = main.find(|text| !text.is_empty()) {
         return text.into();
     }
-    if let Some(questions) = members.get("questions") {
-        return describe_value(*questions);
-    }
-    describe_value_within(input, DEEPEST + 1)
+    describe_json(members.get("questions").copied().unwrap_or(input))
 }
 
-/// How many levels of lists and objects are spelled out.
-const DEEPEST: usize = 3;
-
-fn describe_value(value: Field) -> String {
-    describe_value_within(value, DEEPEST)
+/// A JSON value as plain words, such as `repo: shop · labels: bug, ui`.
+pub(super) fn describe_json(value: Field) -> String {
+    describe_to_depth(value, 3)
 }
 
-fn describe_value_within(value: Field, levels: usize) -> String {
-    let inner = |value| describe_value_within(value, levels - 1);
+fn describe_to_depth(value: Field, depth: usize) -> String {
+    let inner = |value| describe_to_depth(value, depth - 1);
     match value.json().as_bytes().first() {
         Some(b'"') => value.text().into(),
-        Some(b'[' | b'{') if levels == 0 => "…".into(),
+        Some(b'[' | b'{') if depth == 0 => "…".into(),
         Some(b'[') => {
             let items: Vec<Field> = value.get().unwrap_or_default();
             items.into_iter().map(inner).collect::<Vec<_>>().join(", ")
         }
         Some(b'{') => {
             let members: BTreeMap<String, Field> = value.get().unwrap_or_default();
-            if let Some(question) = members.get("question") {
-                return inner(*question);
+            // One of several questions, or an item of a to-do list.
+            if let Some(text) =
+                members.get("question").or(members.get("activeForm").and(members.get("content")))
+            {
+                return inner(*text);
             }
             let named = members.into_iter().map(|(name, value)| format!("{name}: {}", inner(value)));
             named.collect::<Vec<_>>().join(" · ")

@@ -1,17 +1,19 @@
-//! One transcript boiled down to the sums that are worth caching.
+//! One transcript reduced to sums. A digest holds no text from the conversation, and is kept after the file is gone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::Metadata;
 use std::io;
 use std::ops::AddAssign;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
-use crate::agent::claude::history::{self, Messages, Reader, Spend, Tokens, stable_hash};
+use crate::agent::claude::history::{self, CountedMessage, Messages, Reader, Spend, Tokens};
+use crate::sessions::core::project::Project;
 
-/// Every time zone is a whole number of quarter hours from UTC, so these sums suit any of them.
+/// Every time zone is a whole number of quarter hours from UTC, so sums by quarter hour suit any of them.
 const SLOT_SECONDS: i64 = 15 * 60;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -23,89 +25,169 @@ pub struct Counts {
     pub spend: Spend,
 }
 
+/// What was done with one model in one quarter hour.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Entry {
-    /// The start of its quarter hour, in Unix seconds.
+pub struct Slot {
+    /// Its start, in Unix seconds.
     pub time: i64,
     /// Empty for prompts.
     pub model: String,
     pub counts: Counts,
 }
 
-/// Tells whether a file has changed.
-pub type Stamp = (u64, i64, i64);
-
-pub fn stamp(file: &Metadata) -> Stamp {
-    (file.len(), file.ctime(), file.ctime_nsec())
+/// A message that is kept out of the sums, because another transcript holds it too.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SharedMessage {
+    pub key: u64,
+    /// One for each model that it used.
+    pub slots: Vec<Slot>,
 }
 
-/// Half of a message's key: enough to find the few messages that may be in two files.
-pub type Fingerprint = u32;
-
-pub fn fingerprint(key: u64) -> Fingerprint {
-    (key ^ (key >> 32)) as Fingerprint
-}
-
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Digest {
-    pub stamp: Stamp,
-    pub session: u64,
+    /// The transcript's path from Claude Code's `projects` folder.
+    pub name: String,
+    /// The file's size and time of change when it was read.
+    stamp: (u64, i64, i64),
+    /// Stands for the price list that its costs come from.
+    prices: u64,
+    /// When the file was created, in Unix milliseconds. It tells a conversation from its forks.
+    pub created: u64,
+    /// The conversation's id. A subagent has its parent's.
+    pub session: String,
+    /// The folder in which it was started.
+    pub cwd: String,
+    /// The root of that folder's project when it was read.
     pub project: String,
-    pub sums: Vec<Entry>,
-    /// The messages that went into `sums`.
-    pub summed: Vec<Fingerprint>,
-    /// The messages kept out of `sums`, by key, because another file may hold them too.
-    pub apart: Vec<(u64, Entry)>,
+    pub sums: Vec<Slot>,
+    /// The keys of the messages that went into `sums`.
+    pub summed: Vec<u64>,
+    pub apart: Vec<SharedMessage>,
+    /// How many lines were too long to read.
+    pub skipped_lines: u64,
 }
 
 impl Digest {
-    pub fn read(
-        path: &Path,
-        file: &Metadata,
-        project_dir: &Path,
-        is_shared: impl Fn(Fingerprint) -> bool,
-    ) -> io::Result<Digest> {
-        let mut all = Messages::default();
-        let (mut cwd, mut parent_session) = (String::new(), String::new());
-        Reader::new(path).read(|line| {
-            if let Some(record) = all.add_line(line)
+    /// The messages whose keys are in `shared` are kept out of the sums.
+    pub fn read(name: String, path: &Path, file: &Metadata, shared: &HashSet<u64>) -> io::Result<Digest> {
+        let mut messages = Messages::default();
+        let mut cwd = String::new();
+        let mut session = history::session_id(path);
+        let mut reader = Reader::new(path);
+        reader.read(|line| {
+            if let Some(record) = messages.add_line(line)
                 && cwd.is_empty()
             {
                 cwd = record.cwd.text().into();
-                parent_session = record.session_id.text().into();
+                if history::is_subagent(path) {
+                    session = record.session_id.text().into();
+                }
             }
         })?;
-        let messages = all.all().iter().map(|message| {
-            let time = message.time.unwrap_or(file.mtime());
-            let model = message.calls.first().map(|call| call.model.clone());
-            let counts = Counts {
-                prompts: model.is_none().into(),
-                replies: model.is_some().into(),
-                tool_calls: message.tool_calls,
-                spend: message.spend(),
-            };
-            let time = time - time.rem_euclid(SLOT_SECONDS);
-            (message.key, Entry { time, model: model.unwrap_or_default(), counts })
-        });
 
-        let mut sums: BTreeMap<(i64, String), Counts> = BTreeMap::new();
-        let (mut summed, mut apart) = (Vec::new(), Vec::new());
-        for (key, entry) in messages {
-            if is_shared(fingerprint(key)) {
-                apart.push((key, entry));
+        let mut sums: BTreeMap<(i64, &str), Counts> = BTreeMap::new();
+        let mut summed = Vec::with_capacity(messages.all().len());
+        let mut apart = Vec::new();
+        let mut time = file.mtime();
+        for message in messages.all() {
+            time = message.time.unwrap_or(time);
+            let start = time - time.rem_euclid(SLOT_SECONDS);
+            if shared.contains(&message.key) {
+                let slot =
+                    |(model, counts): (&str, Counts)| Slot { time: start, model: model.into(), counts };
+                apart.push(SharedMessage {
+                    key: message.key,
+                    slots: counts_by_model(message).map(slot).collect(),
+                });
             } else {
-                summed.push(fingerprint(key));
-                *sums.entry((entry.time, entry.model)).or_default() += entry.counts;
+                summed.push(message.key);
+                for (model, counts) in counts_by_model(message) {
+                    *sums.entry((start, model)).or_default() += counts;
+                }
             }
         }
-        let session = if history::is_subagent(path) { parent_session } else { history::session_id(path) };
-        let project = match history::project_root(cwd.as_ref(), project_dir) {
-            Some(root) => root.to_string_lossy().into(),
-            None if cwd.is_empty() => project_dir.file_name().unwrap_or_default().to_string_lossy().into(),
-            None => cwd,
-        };
-        let sums = sums.into_iter().map(|((time, model), counts)| Entry { time, model, counts }).collect();
-        Ok(Digest { stamp: stamp(file), session: stable_hash(&session), project, sums, summed, apart })
+        let cwd = starting_folder(&cwd, project_folder(&name));
+        let project = if cwd.is_absolute() { Project::of(&cwd).root().into() } else { cwd.clone() };
+        let created =
+            file.created().or_else(|_| file.modified())?.duration_since(UNIX_EPOCH).unwrap_or_default();
+        Ok(Digest {
+            name,
+            stamp: stamp(file),
+            prices: history::prices_hash(),
+            created: created.as_millis() as u64,
+            session,
+            cwd: cwd.to_string_lossy().into(),
+            project: project.to_string_lossy().into(),
+            sums: sums
+                .into_iter()
+                .map(|((time, model), counts)| Slot { time, model: model.into(), counts })
+                .collect(),
+            summed,
+            apart,
+            skipped_lines: reader.skipped_lines(),
+        })
+    }
+
+    pub fn is_up_to_date(&self, file: &Metadata) -> bool {
+        self.stamp == stamp(file) && self.prices == history::prices_hash()
+    }
+
+    pub fn project_folder(&self) -> &str {
+        project_folder(&self.name)
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn apart_keys(&self) -> impl Iterator<Item = u64> {
+        self.apart.iter().map(|message| message.key)
+    }
+
+    pub fn holds_all_of(&self, other: &Digest) -> bool {
+        let keys: HashSet<u64> = self.keys().collect();
+        other.keys().all(|key| keys.contains(&key))
+    }
+
+    fn keys(&self) -> impl Iterator<Item = u64> {
+        self.summed.iter().copied().chain(self.apart_keys())
+    }
+}
+
+fn stamp(file: &Metadata) -> (u64, i64, i64) {
+    (file.len(), file.ctime(), file.ctime_nsec())
+}
+
+fn project_folder(name: &str) -> &str {
+    name.split('/').next().unwrap_or_default()
+}
+
+/// If the lines name no folder, Claude Code's name for the project stands in.
+fn starting_folder(cwd: &str, project_folder: &str) -> PathBuf {
+    let named = if cwd.is_empty() { project_folder } else { cwd };
+    history::project_root(cwd.as_ref(), project_folder.as_ref()).unwrap_or_else(|| named.into())
+}
+
+/// The message itself counts under its own model. An advisor's model gets only its spend.
+fn counts_by_model(message: &CountedMessage) -> impl Iterator<Item = (&str, Counts)> {
+    let own = match message.calls.first() {
+        Some(call) => (
+            call.model.as_str(),
+            Counts { prompts: 0, replies: 1, tool_calls: message.tool_calls, spend: call.spend },
+        ),
+        None => ("", Counts { prompts: 1, ..Counts::default() }),
+    };
+    let further = message.calls.iter().skip(1);
+    [own]
+        .into_iter()
+        .chain(further.map(|call| (call.model.as_str(), Counts { spend: call.spend, ..Counts::default() })))
+}
+
+impl SharedMessage {
+    pub fn counts(&self) -> Counts {
+        let mut total = Counts::default();
+        self.slots.iter().for_each(|slot| total += slot.counts);
+        total
     }
 }
 

@@ -4,56 +4,49 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-const QUIET_START: Duration = Duration::from_millis(400);
-const INTERVAL: Duration = Duration::from_millis(100);
+const FIRST_DELAY: Duration = Duration::from_millis(400);
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
-pub struct Progress(Option<Mutex<State>>);
+pub struct ProgressLine(Option<Mutex<Counters>>);
 
-struct State {
-    due: Instant,
+struct Counters {
+    next_draw: Instant,
     is_drawn: bool,
-    projects: usize,
-    projects_done: usize,
-    bytes: u64,
+    bytes_read: u64,
+    bytes_in_all: u64,
 }
 
-impl Progress {
-    pub fn new(wanted: bool) -> Progress {
-        let due = Instant::now() + QUIET_START;
-        let state = State { due, is_drawn: false, projects: 0, projects_done: 0, bytes: 0 };
-        Progress((wanted && io::stderr().is_terminal()).then(|| Mutex::new(state)))
+impl ProgressLine {
+    pub fn new(wanted: bool) -> ProgressLine {
+        let next_draw = Instant::now() + FIRST_DELAY;
+        let counters = Counters { next_draw, is_drawn: false, bytes_read: 0, bytes_in_all: 0 };
+        ProgressLine((wanted && io::stderr().is_terminal()).then(|| Mutex::new(counters)))
     }
 
-    pub fn start(&self, projects: usize) {
-        self.update(|state| (state.projects, state.projects_done) = (projects, 0));
+    pub fn add_work(&self, bytes: u64) {
+        self.update(|counters| counters.bytes_in_all += bytes);
     }
 
-    pub fn finish_project(&self) {
-        self.update(|state| state.projects_done += 1);
+    pub fn finish_work(&self, bytes: u64) {
+        self.update(|counters| counters.bytes_read += bytes);
     }
 
-    pub fn finish_file(&self, bytes: u64) {
-        self.update(|state| state.bytes += bytes);
-    }
-
-    fn update(&self, change: impl FnOnce(&mut State)) {
-        let Some(mut state) = self.0.as_ref().and_then(|state| state.lock().ok()) else { return };
-        change(&mut state);
-        if Instant::now() >= state.due {
-            (state.due, state.is_drawn) = (Instant::now() + INTERVAL, true);
-            let State { projects, projects_done, bytes, .. } = *state;
-            let megabytes = bytes / 1_000_000;
-            let _ = write!(
-                io::stderr(),
-                "\rReading: {megabytes} MB, {projects_done} of {projects} projects\x1b[K"
-            );
+    fn update(&self, change: impl FnOnce(&mut Counters)) {
+        let Some(mut counters) = self.0.as_ref().and_then(|counters| counters.lock().ok()) else { return };
+        change(&mut counters);
+        if Instant::now() >= counters.next_draw {
+            counters.next_draw = Instant::now() + REDRAW_INTERVAL;
+            counters.is_drawn = true;
+            let [read, all] = [counters.bytes_read, counters.bytes_in_all].map(|bytes| bytes / 1_000_000);
+            let _ = write!(io::stderr(), "\rReading: {read} of {all} MB\x1b[K");
         }
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressLine {
     fn drop(&mut self) {
-        if self.0.as_ref().and_then(|state| state.lock().ok()).is_some_and(|state| state.is_drawn) {
+        if self.0.as_ref().and_then(|counters| counters.lock().ok()).is_some_and(|counters| counters.is_drawn)
+        {
             let _ = write!(io::stderr(), "\r\x1b[K");
         }
     }

@@ -1,6 +1,6 @@
 //! `monitor agents`: a session's subagents.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -9,27 +9,30 @@ use ratatui::text::{Line, Span};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::options::{self, Shown};
-use super::{Common, Follower, Monitor, Page, Preset};
+use super::common::{CommonArgs, SessionMonitor};
+use super::follower::Follower;
 use crate::agent::claude::history::{
     Spend, Stats, Subagent, SubagentStatus, Subagents, ranked, short_model_name,
 };
+use crate::ansi;
+use crate::sessions::core::session::Session;
 use crate::sessions::ui::format::{self, counted};
-use crate::sessions::ui::page::Toggle;
-use crate::sessions::ui::{lines, theme};
+use crate::sessions::ui::page::{Monitor, Page};
+use crate::sessions::ui::parts::{Part, PartChoice, Preset, Shown};
+use crate::sessions::ui::{events, lines, theme};
 
-/// With no sign of its Claude, a subagent that has been silent this many seconds has died with it.
-const ABANDONED: i64 = 600;
+/// If its Claude cannot be found, a subagent that has been silent for this many seconds is taken to have died with it.
+const ABANDONED_AFTER: i64 = 600;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    common: Common<Part>,
+    common: CommonArgs<AgentPart>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Part {
+pub enum AgentPart {
     Finished,
     Tools,
     Activity,
@@ -37,90 +40,88 @@ pub enum Part {
     Ids,
 }
 
-impl options::Part for Part {
+impl Part for AgentPart {
     fn key_and_preset(self) -> (char, Preset) {
         match self {
-            Part::Finished => ('f', Preset::Minimal),
-            Part::Tools => ('c', Preset::Normal),
-            Part::Activity => ('a', Preset::Normal),
-            Part::Tokens => ('t', Preset::Verbose),
-            Part::Ids => ('i', Preset::Debug),
+            AgentPart::Finished => ('f', Preset::Minimal),
+            AgentPart::Tools => ('c', Preset::Normal),
+            AgentPart::Activity => ('a', Preset::Normal),
+            AgentPart::Tokens => ('t', Preset::Verbose),
+            AgentPart::Ids => ('i', Preset::Debug),
         }
     }
 }
 
 impl Args {
-    pub fn run(self) -> Result<u8> {
-        let shown = self.common.shown(|settings| settings.agents)?;
-        self.common.show(AgentMonitor {
-            follower: self.common.target.follow()?,
-            shown,
-            agents: Subagents::default(),
-        })
+    pub fn run(self, configured: PartChoice<AgentPart>) -> Result<u8> {
+        self.common.show::<AgentMonitor>(self.common.parts.over(configured), ())
     }
 }
 
 struct AgentMonitor {
-    follower: Follower,
-    shown: Shown<Part>,
-    agents: Subagents,
+    session: Session,
+    subagents: Subagents,
 }
 
-struct Row<'a> {
+struct AgentRow<'a> {
     agent: &'a Subagent,
+    project: &'a Path,
     status: SubagentStatus,
     seconds: u64,
     spend: Spend,
 }
 
 impl AgentMonitor {
-    fn is_live(&self) -> bool {
-        self.follower.subject().is_some_and(|subject| subject.pid.is_some())
-    }
-
     /// Those still running first.
-    fn rows(&self) -> Vec<Row<'_>> {
+    fn rows(&self) -> Vec<AgentRow<'_>> {
         let now = Timestamp::now().as_second();
         let row = |agent| {
-            let (status, stats) = (Subagent::status(agent), &agent.stats);
-            let (status, seconds) = match (status, stats.started) {
-                (SubagentStatus::Running, Some(started)) if self.is_live() => {
-                    (status, (now - started).max(0) as u64)
-                }
-                (SubagentStatus::Running, _) if now - agent.modified > ABANDONED => {
-                    (SubagentStatus::Stopped, stats.seconds())
-                }
-                _ => (status, stats.seconds()),
+            let status = self.status(agent, now);
+            let seconds = match (status, agent.stats.started) {
+                (SubagentStatus::Running, Some(started)) => (now - started).max(0) as u64,
+                _ => agent.stats.seconds(),
             };
-            Row { agent, status, seconds, spend: stats.spend_with([]) }
+            AgentRow { agent, project: &self.session.cwd, status, seconds, spend: agent.stats.spend_with([]) }
         };
-        let mut rows: Vec<Row> = self.agents.list().into_iter().map(row).collect();
+        let mut rows: Vec<AgentRow> = self.subagents.list().into_iter().map(row).collect();
         rows.sort_by_key(|row| !row.is_running());
         rows
     }
 
-    fn is_shown(&self, row: &Row) -> bool {
-        row.is_running() || self.shown.has(Part::Finished)
+    fn status(&self, agent: &Subagent, now: i64) -> SubagentStatus {
+        let is_abandoned = match self.session.process {
+            // It was left by an earlier run of this conversation.
+            Some(process) => agent.modified < process.started as i64,
+            None => now - agent.modified > ABANDONED_AFTER,
+        };
+        match agent.status() {
+            SubagentStatus::Running if is_abandoned => SubagentStatus::Stopped,
+            status => status,
+        }
     }
 
     fn spend(&self) -> Spend {
-        Stats::default().spend_with(self.agents.list().into_iter().map(|agent| &agent.stats))
+        Stats::default().spend_with(self.subagents.list().into_iter().map(|agent| &agent.stats))
     }
 }
 
-impl Row<'_> {
+impl AgentRow<'_> {
     fn is_running(&self) -> bool {
         self.status == SubagentStatus::Running
     }
 
+    fn is_shown(&self, shown: &Shown<AgentPart>) -> bool {
+        self.is_running() || shown.has(AgentPart::Finished)
+    }
+
     fn activity(&self) -> Option<String> {
         let event = self.agent.latest.as_ref()?;
-        let text = crate::ansi::plain(event.text.trim());
+        let text = ansi::plain(event.text.trim());
         Some(event.tool.as_ref().map_or(text.clone(), |tool| format!("{tool} {text}")))
     }
 
-    fn lines(&self, shown: &Shown<Part>, width: usize) -> Vec<Line<'static>> {
-        let Row { agent, spend, .. } = self;
+    fn lines(&self, shown: &Shown<AgentPart>, width: usize) -> Vec<Line<'static>> {
+        let AgentRow { agent, spend, .. } = self;
         let (status, style) = match self.status {
             SubagentStatus::Running => ("◐ running", theme::accent()),
             SubagentStatus::Done => ("✓ done", theme::good()),
@@ -133,15 +134,15 @@ impl Row<'_> {
         ];
         let mut facts = vec![
             agent.agent_type().into(),
-            short_model_name(agent.model()).into(),
+            short_model_name(agent.model()),
             format::duration(self.seconds),
             counted(spend.tokens.total(), "token"),
             format::cost(spend),
         ];
-        if shown.has(Part::Tokens) {
+        if shown.has(AgentPart::Tokens) {
             facts.extend(format::token_kinds(&spend.tokens));
         }
-        if shown.has(Part::Tools) {
+        if shown.has(AgentPart::Tools) {
             let top = if shown.preset >= Preset::Verbose { usize::MAX } else { 3 };
             facts.extend(
                 ranked(agent.stats.messages.tools())
@@ -150,15 +151,17 @@ impl Row<'_> {
                     .map(|(tool, calls)| format!("{tool} {calls}")),
             );
         }
-        if shown.has(Part::Ids) {
+        if shown.has(AgentPart::Ids) {
             facts.push(agent.id.clone());
         }
         let room = width.saturating_sub(2);
         let mut details = lines::facts(facts, room);
-        let activity = self.activity().filter(|_| shown.has(Part::Activity));
-        details.extend(
-            activity.map(|text| lines::clipped([Span::styled(format!("↳ {text}"), theme::FAINT)], room)),
-        );
+        if let Some(event) = &agent.latest
+            && shown.has(AgentPart::Activity)
+        {
+            let text = events::one_row(event, self.project, room.saturating_sub(2));
+            details.push(Line::styled(format!("↳ {text}"), theme::FAINT));
+        }
         details.iter_mut().for_each(|line| line.spans.insert(0, Span::raw("  ")));
         [vec![lines::clipped(title, width)], details].concat()
     }
@@ -179,31 +182,42 @@ impl Row<'_> {
     }
 }
 
+impl SessionMonitor for AgentMonitor {
+    type Options = ();
+
+    fn open(follower: &Follower, (): &()) -> Result<Option<Self>> {
+        Ok(follower
+            .session()
+            .cloned()
+            .map(|session| AgentMonitor { session, subagents: Subagents::default() }))
+    }
+
+    fn update_session(&mut self, session: &Session) {
+        self.session = session.clone();
+    }
+
+    fn empty_json() -> Value {
+        json!({ "session_id": null, "agents": [], "totals": Spend::default() })
+    }
+}
+
 impl Monitor for AgentMonitor {
+    type Part = AgentPart;
+
     fn refresh(&mut self) -> Result<()> {
-        if self.follower.refresh() {
-            self.agents = Subagents::default();
-        }
-        if let Some(subject) = self.follower.subject() {
-            self.agents.refresh(&subject.transcript, |_, _| {});
-        }
+        self.subagents.refresh(&self.session.transcript, |_, _| {});
         Ok(())
     }
 
     fn watched(&self) -> Vec<PathBuf> {
-        let folders = self.follower.subject().map(|subject| self.agents.folders(&subject.transcript));
-        [self.follower.watched(), folders.unwrap_or_default()].concat()
+        self.subagents.folders(&self.session.transcript)
     }
 
-    fn page(&self, width: usize) -> Page {
-        let Some(subject) = self.follower.subject() else { return self.follower.waiting(width) };
+    fn page(&self, shown: &Shown<AgentPart>, width: usize) -> Page {
         let rows = self.rows();
         if rows.is_empty() {
-            return Page::waiting(
-                "No subagents yet",
-                &format!("They show here when session {} starts one.", subject.id),
-                width,
-            );
+            let explanation = format!("They show here when session {} starts one.", self.session.short_id());
+            return Page::waiting("No subagents yet", &explanation, width);
         }
         let spend = self.spend();
         let totals = [
@@ -214,28 +228,25 @@ impl Monitor for AgentMonitor {
             format::cost(&spend),
         ];
         let header = [lines::facts(totals, width), vec![lines::rule(width)]].concat();
-        let shown = rows.iter().filter(|row| self.is_shown(row));
-        Page::new(header, shown.flat_map(|row| row.lines(&self.shown, width)).collect())
+        let listed = rows.iter().filter(|row| row.is_shown(shown));
+        Page::new(header, listed.flat_map(|row| row.lines(shown, width)).collect())
     }
 
-    fn json(&self) -> Value {
+    fn json(&self, shown: &Shown<AgentPart>) -> Value {
         json!({
-            "session_id": self.follower.subject().map(|subject| &subject.id),
-            "agents": self.rows().iter().filter(|row| self.is_shown(row)).map(Row::json).collect::<Value>(),
+            "session_id": self.session.id,
+            "agents": self.rows().iter().filter(|row| row.is_shown(shown)).map(AgentRow::json).collect::<Value>(),
             "totals": self.spend(),
         })
     }
 
     fn redraw_after(&self) -> Option<Duration> {
-        let is_running = self.agents.list().iter().any(|agent| agent.status() == SubagentStatus::Running);
-        (is_running && self.is_live()).then_some(Duration::from_secs(1))
+        let now = Timestamp::now().as_second();
+        let is_running = |agent: &&Subagent| self.status(agent, now) == SubagentStatus::Running;
+        self.subagents.list().iter().any(is_running).then_some(Duration::from_secs(1))
     }
 
-    fn toggles(&self) -> Vec<Toggle> {
-        self.shown.toggles()
-    }
-
-    fn toggle(&mut self, key: char) {
-        self.shown.toggle(key);
+    fn needs_refresh(&self) -> bool {
+        self.session.process.is_some_and(|process| !process.is_alive())
     }
 }

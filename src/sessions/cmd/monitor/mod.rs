@@ -1,33 +1,34 @@
 //! `monitor KIND`: live views of what a session is doing.
 //!
-//! A kind implements [`Monitor`], flattens [`Common`] into its arguments and gets a variant in `Kind`.
+//! A kind implements `SessionMonitor`, flattens `CommonArgs` into its arguments and gets a variant in `MonitorKind`.
 
 mod agents;
+mod common;
+mod follower;
 mod git;
-mod options;
 mod ralph;
 mod session;
-mod subject;
 mod tasks;
 
 use anyhow::Result;
+use serde::Deserialize;
 
-use crate::sessions::ui::page::{Monitor, Page};
-use options::{Common, Preset};
-use subject::{Follower, Subject, Target};
+use crate::sessions::core::config;
+use crate::sessions::ui::parts::{PartChoice, Preset};
+use crate::sessions::ui::ralph::LoopPart;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Watch a session's transcript, tasks, subagents or repository
     #[command(subcommand)]
-    Monitor(Kind),
+    Monitor(MonitorKind),
 }
 
 #[derive(clap::Subcommand)]
-pub enum Kind {
+pub enum MonitorKind {
     /// Tokens, cost and tools, over a stream of prompts, calls and replies
     Session(session::Args),
-    /// The task list, as a dependency tree and a table
+    /// The task list, as a dependency tree or a table
     Tasks(tasks::Args),
     /// What each subagent is doing, and what it has used
     Agents(agents::Args),
@@ -37,15 +38,29 @@ pub enum Kind {
     Ralph(ralph::Args),
 }
 
+/// The `[monitor]` table of the config file.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Settings {
+    preset: Option<Preset>,
+    session: PartChoice<session::SessionPart>,
+    tasks: PartChoice<tasks::TaskPart>,
+    agents: PartChoice<agents::AgentPart>,
+    git: PartChoice<git::GitPart>,
+    ralph: PartChoice<LoopPart>,
+}
+
 impl Command {
     pub fn run(self) -> Result<u8> {
         let Command::Monitor(kind) = self;
+        let settings: Settings = config::section("monitor")?;
+        let preset = settings.preset;
         match kind {
-            Kind::Session(args) => args.run(),
-            Kind::Tasks(args) => args.run(),
-            Kind::Agents(args) => args.run(),
-            Kind::Git(args) => args.run(),
-            Kind::Ralph(args) => args.run(),
+            MonitorKind::Session(args) => args.run(settings.session.or_preset(preset)),
+            MonitorKind::Tasks(args) => args.run(settings.tasks.or_preset(preset)),
+            MonitorKind::Agents(args) => args.run(settings.agents.or_preset(preset)),
+            MonitorKind::Git(args) => args.run(settings.git.or_preset(preset)),
+            MonitorKind::Ralph(args) => args.run(settings.ralph.or_preset(preset)),
         }
     }
 }

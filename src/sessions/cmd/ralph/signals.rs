@@ -1,31 +1,29 @@
-//! Being asked to stop.
+//! Whether the loop has been asked to stop.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use nix::libc::c_int;
-use nix::sys::signal::{SigHandler, Signal, signal};
+use nix::sys::signal::Signal;
+use once_cell::sync::Lazy;
+use signal_hook::flag;
 
-/// How often a wait looks whether it should go on.
-pub const TICK: Duration = Duration::from_millis(100);
+use crate::system::signals::is_ignored;
 
-static IS_CANCELLED: AtomicBool = AtomicBool::new(false);
+/// How often a wait looks whether the loop has been cancelled.
+pub const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+static IS_CANCELLED: Lazy<Arc<AtomicBool>> = Lazy::new(Arc::default);
 
 /// From now on Ctrl-C, `ralph cancel` and a closed terminal only set a flag.
 pub fn listen() -> Result<()> {
-    extern "C" fn handle(_: c_int) {
-        cancel();
-    }
-    // SAFETY: the handler only stores to an atomic.
-    unsafe {
-        signal(Signal::SIGINT, SigHandler::Handler(handle))?;
-        signal(Signal::SIGTERM, SigHandler::Handler(handle))?;
-        // Under `nohup` it stays ignored.
-        if !matches!(signal(Signal::SIGHUP, SigHandler::SigIgn)?, SigHandler::SigIgn) {
-            signal(Signal::SIGHUP, SigHandler::Handler(handle))?;
-        }
+    flag::register(Signal::SIGINT as i32, IS_CANCELLED.clone())?;
+    flag::register(Signal::SIGTERM as i32, IS_CANCELLED.clone())?;
+    // Under `nohup` the loop is meant to outlive its terminal.
+    if !is_ignored(Signal::SIGHUP) {
+        flag::register(Signal::SIGHUP as i32, IS_CANCELLED.clone())?;
     }
     Ok(())
 }
@@ -38,11 +36,9 @@ pub fn is_cancelled() -> bool {
     IS_CANCELLED.load(Ordering::SeqCst)
 }
 
-/// Sleeps, and says whether the loop was cancelled before the time was up.
-pub fn is_cancelled_within(pause: Duration) -> bool {
+pub fn sleep_unless_cancelled(pause: Duration) {
     let start = Instant::now();
     while !is_cancelled() && start.elapsed() < pause {
-        sleep(TICK);
+        sleep(POLL_INTERVAL);
     }
-    is_cancelled()
 }

@@ -1,27 +1,29 @@
-//! `ralph start`: claims the project, and finds the loop to begin or resume.
+//! `ralph start`: finds the loop to begin or resume, and refuses one that cannot work.
 
-use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::process;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::checklist::Checklist;
-use super::options::Options;
-use super::run::{Loop, say};
-use super::state::{Project, State, Status};
-use super::verdict::ALL_TICKED;
-use super::{DEFAULT_FILE, end_orphan};
+use super::cancel::end_orphan;
+use super::init::{DEFAULT_FILE, placeholder_in};
+use super::log;
+use super::run::Loop;
+use super::verdict::{self, ALL_TICKED};
 use crate::agent::claude::program;
 use crate::sessions::core::config;
+use crate::sessions::core::ralph::{
+    Checklist, LoopOptions, LoopRecord, LoopState, LoopStatus, StoredLoop, WorkTree,
+};
 use crate::system::process::Process;
-use crate::text::short_path;
+use crate::text::one_line;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A Markdown file with a checklist [default: that of the unfinished loop, or RALPH.md]
     file: Option<PathBuf>,
     #[command(flatten)]
-    flags: Options,
+    flags: LoopOptions,
     /// Forget the unfinished loop instead of resuming it
     #[arg(long)]
     fresh: bool,
@@ -32,71 +34,132 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<u8> {
-        let configured: Options = config::section("ralph")?;
-        let project = Project::holding(".".as_ref())?;
-        let earlier = project.load().or_else(|error| self.fresh.then(State::default).ok_or(error));
-        let _lock = claim(&project, earlier.as_ref().ok())?;
-        let earlier = earlier?;
-        end_orphan(&earlier);
+        let configured: LoopOptions = config::section("ralph")?;
+        let tree = WorkTree::holding(".".as_ref())?;
+        let earlier = tree.load();
+        let _lock = tree.lock()?;
+        let earlier = match earlier {
+            Err(_) if self.fresh => StoredLoop::default(),
+            earlier => earlier?,
+        };
+        if let Ok(Some(record)) = tree.load_record() {
+            end_orphan(&record);
+        }
 
-        let unfinished = earlier.is_unfinished().then(|| project.0.join(&earlier.file));
-        let named =
-            self.file.or(unfinished.clone().filter(|file| file.exists())).unwrap_or(DEFAULT_FILE.into());
-        let file = named.canonicalize().with_context(|| {
-            format!("cannot open {} (`claude-sessions ralph init` writes one)", named.display())
-        })?;
-        let resumes = !self.fresh && unfinished.as_ref() == Some(&file);
-        let mut state = if resumes { earlier } else { State::default() };
-        state.flags = self.flags.or(state.flags.lasting());
-        let options = state.flags.clone().or(configured);
+        let file = self.checklist_file(&tree, &earlier)?;
+        let resumes = !self.fresh && is_unfinished_on(&tree, &earlier, &file);
+        let StoredLoop { mut state, record } = if resumes { earlier } else { StoredLoop::default() };
+        let flags = self.flags.clone().or(self.kept_flags(&state, record.as_ref(), &configured));
+        let options = flags.clone().or(configured);
+        state.file = file.strip_prefix(&tree.root).unwrap_or(&file).into();
 
         let checklist = Checklist::read(&file)?;
-        if checklist.progress().is_complete() {
+        if checklist.progress().is_complete() && options.check().is_none() && !state.had_check {
             if resumes {
-                state.stop(Status::Completed, ALL_TICKED.into());
-                project.save(&state)?;
+                state.stop(LoopStatus::Completed, ALL_TICKED.into());
+                tree.save_state(&state)?;
             }
-            say(&format!("Nothing to do: {ALL_TICKED} in {}", named.display()));
+            log::line(&format!("Nothing to do: {ALL_TICKED} in {}", state.file.display()));
             return Ok(0);
         }
+        self.ensure_it_can_run(&checklist, &state, &options)?;
+        program::find()?;
+
+        tree.hide_state_from_git();
+        state.had_arguments = !self.claude_args.is_empty();
+        state.begin(&flags, &options);
+        let process = Process::find(process::id());
+        let record = LoopRecord { project: tree.root.clone(), file, flags, process, ..LoopRecord::default() };
+        Loop { tree, state, record, options, claude_args: self.claude_args }.run()
+    }
+
+    /// With its links resolved.
+    fn checklist_file(&self, tree: &WorkTree, earlier: &StoredLoop) -> Result<PathBuf> {
+        if let Some(named) = &self.file {
+            return resolve(tree, named);
+        }
+        if earlier.state.is_unfinished() {
+            match tree.checklist_of(earlier) {
+                Ok(file) if file.exists() => return resolve(tree, &file),
+                Err(error) if !self.fresh => return Err(error),
+                _ => {}
+            }
+        }
+        resolve(tree, DEFAULT_FILE.as_ref())
+    }
+
+    /// The flags that the resumed loop was given earlier, as far as they can be trusted.
+    fn kept_flags(
+        &self,
+        state: &LoopState,
+        record: Option<&LoopRecord>,
+        configured: &LoopOptions,
+    ) -> LoopOptions {
+        if let Some(record) = record {
+            return record.flags.clone().without_bypass();
+        }
+        let (flags, dropped) = state.flags.clone().no_wider_than(&self.flags.clone().or(configured.clone()));
+        if !dropped.is_empty() {
+            log::line(&format!(
+                "Ignoring {} from the project's state file, which may not widen your own settings.",
+                dropped.join(", ")
+            ));
+        }
+        flags
+    }
+
+    fn ensure_it_can_run(
+        &self,
+        checklist: &Checklist,
+        state: &LoopState,
+        options: &LoopOptions,
+    ) -> Result<()> {
+        let name = one_line(&state.file.to_string_lossy());
         ensure!(
-            checklist.next().is_some() || options.promise().is_some(),
-            "{} has no checklist; add lines like `- [ ] task`, or give --promise",
-            named.display()
+            !checklist.items.is_empty() || options.promise().is_some(),
+            "{name} has no checklist; add lines like `- [ ] task`, or give --promise"
         );
+        ensure!(!checklist.text.trim().is_empty(), "{name} is empty; say in it what is to be done");
+        if let Some(item) = placeholder_in(checklist) {
+            bail!(
+                "{name}, line {}: {:?} is still the template's; write your own tasks first",
+                item.line,
+                item.text
+            );
+        }
         ensure!(
             !state.had_arguments || !self.claude_args.is_empty(),
             "this loop ran with arguments after `--`, which are not kept; give them again, or use --fresh"
         );
-        state.had_arguments = !self.claude_args.is_empty();
-        program::find()?;
-        project.hide_from_git();
-
-        begin(&mut state, file.strip_prefix(&project.0).unwrap_or(&file), &options);
-        Loop { project, file, state, options, claude_args: self.claude_args }.run(checklist)
+        ensure!(
+            !state.had_check || options.check.is_some(),
+            "this loop ran with --check, which is not kept in the project; give it again, or use --fresh"
+        );
+        if let Some(stop) = verdict::over_budget(state, options) {
+            bail!("{}; raise --total-budget, or use --fresh", stop.reason);
+        }
+        Ok(())
     }
 }
 
-/// Locks the folder itself, since a round's `git clean` would remove a lock file.
-fn claim(project: &Project, state: Option<&State>) -> Result<File> {
-    let folder = File::open(&project.0).with_context(|| format!("cannot open {}", project.0.display()))?;
-    // Where a folder cannot be locked, as on NFS, the state still tells.
-    let is_taken = matches!(folder.try_lock(), Err(TryLockError::WouldBlock))
-        || state.is_some_and(|state| state.status == Status::Running);
+fn is_unfinished_on(tree: &WorkTree, earlier: &StoredLoop, file: &Path) -> bool {
+    let its_file = earlier.record.as_ref().map_or(&earlier.state.file, |record| &record.file);
+    earlier.state.is_unfinished() && tree.root.join(its_file) == file
+}
+
+/// A link in the project may have come with a clone, so it must not lead out of the project.
+fn resolve(tree: &WorkTree, named: &Path) -> Result<PathBuf> {
+    let name = one_line(&named.to_string_lossy());
+    let file = named
+        .canonicalize()
+        .with_context(|| format!("cannot open {name} (`claude-sessions ralph init` writes one)"))?;
+    let is_project_link = |path: &Path| {
+        let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
+        path.is_symlink() && folder.is_some_and(|folder| folder.starts_with(&tree.root))
+    };
     ensure!(
-        !is_taken,
-        "a loop is already running in {}; `claude-sessions ralph cancel` stops it",
-        short_path(&project.0)
+        file.starts_with(&tree.root) || !std::path::absolute(named)?.ancestors().any(is_project_link),
+        "{name} is a link to a file outside the project; to use that file, give its own path"
     );
-    Ok(folder)
-}
-
-fn begin(state: &mut State, file: &Path, options: &Options) {
-    let last_round = |from: usize| options.round_limit().map(|limit| from.saturating_add(limit));
-    if last_round(state.counted_from).is_some_and(|last| last <= state.rounds.len()) {
-        state.counted_from = state.rounds.len();
-    }
-    state.last_round = last_round(state.counted_from);
-    (state.status, state.reason, state.file) = (Status::Running, None, file.into());
-    (state.process, state.claude) = (Process::find(std::process::id()), None);
+    Ok(file)
 }

@@ -1,16 +1,34 @@
 //! When a loop stops. No I/O.
 
-use super::checklist::Progress;
-use super::options::Options;
-use super::state::{Outcome, Round, Status};
-use crate::sessions::ui::format::counted;
+use crate::sessions::core::ralph::{LoopOptions, LoopState, LoopStatus, Progress, Round, RoundOutcome};
+use crate::sessions::ui::format::{self, counted};
+
+pub const ALL_TICKED: &str = "every box is ticked";
+
+pub struct Stop {
+    pub status: LoopStatus,
+    pub reason: String,
+}
+
+impl Stop {
+    pub fn new(status: LoopStatus, reason: impl Into<String>) -> Stop {
+        Stop { status, reason: reason.into() }
+    }
+
+    pub fn completed(claim: &str, options: &LoopOptions) -> Stop {
+        let checked = if options.check().is_some() { ", and the check passes" } else { "" };
+        Stop::new(LoopStatus::Completed, format!("{claim}{checked}"))
+    }
+}
 
 /// Judges the rounds of one `ralph start`.
 pub struct Judge {
-    // Records, so that ticking and unticking one box is not progress.
+    /// This and the next are the best so far, so that ticking and unticking one box is not progress.
     most_done: u64,
     fewest_open: u64,
+    /// Rounds in a row that made no progress.
     stalled: usize,
+    /// Rounds in a row that failed.
     pub failures: usize,
 }
 
@@ -21,53 +39,75 @@ impl Judge {
 
     /// Takes in a round that has ended, and says whether it made progress.
     pub fn count(&mut self, round: &Round, edited_files: bool) -> bool {
-        let (done, open) = (round.progress.done, round.progress.open());
-        let made_progress = match round.progress.total {
+        let progress = round.progress;
+        let made_progress = match progress.total {
             0 => edited_files,
-            _ => done > self.most_done || open < self.fewest_open,
+            _ => progress.done > self.most_done || progress.open() < self.fewest_open,
         };
-        (self.most_done, self.fewest_open) = (done.max(self.most_done), open.min(self.fewest_open));
-        (self.stalled, self.failures) = match round.outcome {
-            _ if made_progress => (0, 0),
-            Outcome::Failed => (self.stalled, self.failures + 1),
-            _ => (self.stalled + 1, 0),
-        };
+        self.most_done = self.most_done.max(progress.done);
+        self.fewest_open = self.fewest_open.min(progress.open());
+        if made_progress {
+            self.stalled = 0;
+            self.failures = 0;
+        } else if round.outcome == RoundOutcome::Failed {
+            self.failures += 1;
+        } else {
+            self.stalled += 1;
+            self.failures = 0;
+        }
         made_progress
     }
 
-    pub fn verdict(
-        &self,
-        round: &Round,
-        options: &Options,
-        last_round: Option<usize>,
-    ) -> Option<(Status, String)> {
+    /// Whether the loop stops after this round, which `state` includes.
+    pub fn verdict(&self, round: &Round, state: &LoopState, options: &LoopOptions) -> Option<Stop> {
+        let check_failed = round.check_passed == Some(false);
+        if let Some(claim) = completion_claim(round)
+            && !check_failed
+        {
+            return Some(Stop::completed(claim, options));
+        }
+        if round.outcome == RoundOutcome::Interrupted {
+            return None;
+        }
+        let mut stop = over_budget(state, options).or_else(|| self.limit_reached(round, state, options))?;
+        if check_failed {
+            stop.reason += ", and the check fails";
+        }
+        Some(stop)
+    }
+
+    fn limit_reached(&self, round: &Round, state: &LoopState, options: &LoopOptions) -> Option<Stop> {
         let reaches = |count: usize, limit: Option<usize>| limit.is_some_and(|limit| count >= limit);
         let rounds = |count: usize| counted(count as u64, "round");
-        Some(if round.progress.is_complete() {
-            (Status::Completed, ALL_TICKED.into())
-        } else if round.promised {
-            (Status::Completed, "Claude gave the promise".into())
-        } else if round.outcome == Outcome::Interrupted {
-            return None;
-        } else if reaches(self.failures, options.error_limit()) {
+        if reaches(self.failures, options.error_limit()) {
             let error = round.error.as_deref().unwrap_or_default();
-            (Status::Failed, format!("{} in a row failed: {error}", rounds(self.failures)))
+            Some(Stop::new(LoopStatus::Failed, format!("{} in a row failed: {error}", rounds(self.failures))))
         } else if reaches(self.stalled, options.stall_limit()) {
-            (Status::Stalled, format!("no progress in {}", rounds(self.stalled)))
-        } else if reaches(round.number, last_round) {
-            (Status::MaxIterations, format!("round {} was the last allowed", round.number))
+            Some(Stop::new(LoopStatus::Stalled, format!("no progress in {}", rounds(self.stalled))))
+        } else if reaches(round.number, state.last_round) {
+            Some(Stop::new(LoopStatus::MaxIterations, format!("round {} was the last allowed", round.number)))
         } else {
-            return None;
-        })
+            None
+        }
     }
 }
 
-pub const ALL_TICKED: &str = "every box is ticked";
+/// Why the work seems to be done after this round, if it does.
+pub fn completion_claim(round: &Round) -> Option<&'static str> {
+    if round.progress.is_complete() {
+        Some(ALL_TICKED)
+    } else if round.promised {
+        Some("Claude gave the promise")
+    } else {
+        None
+    }
+}
 
-/// Whether the message holds `<promise>TEXT</promise>`, however the text is spaced.
-pub fn gives_promise(message: &str, promise: &str) -> bool {
-    let mut tagged = message.split("<promise>").skip(1).filter_map(|rest| rest.split_once("</promise>"));
-    tagged.any(|(text, _)| text.split_whitespace().eq(promise.split_whitespace()))
+pub fn over_budget(state: &LoopState, options: &LoopOptions) -> Option<Stop> {
+    let spent = state.spend();
+    let budget = format::dollars(options.total_budget?.0);
+    let reason = format!("the loop has cost {} of its budget of {budget}", format::cost(&spent));
+    (options.budget_left(&spent)? == 0.0).then(|| Stop::new(LoopStatus::OverBudget, reason))
 }
 
 #[cfg(test)]
@@ -75,40 +115,27 @@ mod tests {
     use super::*;
 
     /// Each step is how many of nine boxes are ticked after a round, with `!` if the round failed.
-    fn ending(steps: &str) -> Option<(usize, Status)> {
+    fn ending(steps: &str) -> Option<(usize, LoopStatus)> {
         let mut judge = Judge::new(Progress { done: 0, total: 9 });
         steps.split(' ').zip(1..).find_map(|(step, number)| {
-            let outcome = if step.ends_with('!') { Outcome::Failed } else { Outcome::Finished };
+            let outcome = if step.ends_with('!') { RoundOutcome::Failed } else { RoundOutcome::Finished };
             let progress = Progress { done: step[..1].parse().unwrap(), total: 9 };
             let round = Round { number, outcome, progress, ..Round::default() };
             judge.count(&round, true);
-            judge.verdict(&round, &Options::default(), Some(8)).map(|(status, _)| (number, status))
+            let state = LoopState { last_round: Some(8), ..LoopState::default() };
+            judge.verdict(&round, &state, &LoopOptions::default()).map(|stop| (number, stop.status))
         })
     }
 
     #[test]
     fn a_loop_stops_for_the_right_reason() {
         assert_eq!(ending("1 1 1 2 2 2 3"), None);
-        assert_eq!(ending("1 1 1 1"), Some((4, Status::Stalled)));
-        assert_eq!(ending("1 0 1 0"), Some((4, Status::Stalled)));
-        assert_eq!(ending("0 0 0! 0! 0!"), Some((5, Status::Failed)));
-        assert_eq!(ending("0! 0 0! 0 0! 0"), Some((6, Status::Stalled)));
-        assert_eq!(ending("1! 2! 3! 9!"), Some((4, Status::Completed)));
-        assert_eq!(ending("1 2 3 4 5 6 7 8"), Some((8, Status::MaxIterations)));
-        assert_eq!(ending("1 2 3 4 5 6 7 9"), Some((8, Status::Completed)));
-    }
-
-    #[test]
-    fn only_the_whole_promise_in_its_tags_counts() {
-        for message in
-            ["Ok. <promise>ALL DONE</promise>", "<promise>no</promise><promise>\nALL  DONE\n</promise>"]
-        {
-            assert!(gives_promise(message, "ALL DONE"), "{message}");
-        }
-        for message in
-            ["ALL DONE", "<promise>NOT ALL DONE</promise>", "<promise>ALL DONE", "ALL DONE</promise>"]
-        {
-            assert!(!gives_promise(message, "ALL DONE"), "{message}");
-        }
+        assert_eq!(ending("1 1 1 1"), Some((4, LoopStatus::Stalled)));
+        assert_eq!(ending("1 0 1 0"), Some((4, LoopStatus::Stalled)));
+        assert_eq!(ending("0 0 0! 0! 0!"), Some((5, LoopStatus::Failed)));
+        assert_eq!(ending("0! 0 0! 0 0! 0"), Some((6, LoopStatus::Stalled)));
+        assert_eq!(ending("1! 2! 3! 9!"), Some((4, LoopStatus::Completed)));
+        assert_eq!(ending("1 2 3 4 5 6 7 8"), Some((8, LoopStatus::MaxIterations)));
+        assert_eq!(ending("1 2 3 4 5 6 7 9"), Some((8, LoopStatus::Completed)));
     }
 }

@@ -72,6 +72,17 @@ impl<T: Serialize + DeserializeOwned + Default> Store<T> {
         Ok(result)
     }
 
+    /// Replaces the file, whatever it holds, unless that is this value already. The caller keeps other writers out.
+    pub fn save(&self, value: &T) -> Result<()> {
+        let bytes = self.encode(value)?;
+        let is_same_size =
+            self.path.metadata().is_ok_and(|file| file.is_file() && file.len() == bytes.len() as u64);
+        if is_same_size && fs::read(&self.path).is_ok_and(|stored| stored == bytes) {
+            return Ok(());
+        }
+        self.write(&bytes, replace_file)
+    }
+
     /// Replaces the file with no lock and no wait for the disk, for data of which any writer's version will do.
     pub fn overwrite(&self, value: &T) -> Result<()> {
         self.write(&self.encode(value)?, replace_file_unsynced)

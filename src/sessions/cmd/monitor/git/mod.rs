@@ -1,5 +1,6 @@
 //! `monitor git`: the repository that a session works in.
 
+mod part;
 mod repository;
 mod view;
 
@@ -7,111 +8,91 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::options::{self, Shown};
-use super::{Common, Follower, Monitor, Page, Preset};
-use crate::sessions::ui::page::Toggle;
+use super::common::{CommonArgs, SessionMonitor};
+use super::follower::Follower;
+use crate::sessions::ui::page::{Monitor, Page};
+use crate::sessions::ui::parts::{PartChoice, Preset, Shown};
 use crate::text::short_path;
-use repository::{Repository, Status};
+pub use part::GitPart;
+use repository::{GitStatus, Repository};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    common: Common<Part>,
+    common: CommonArgs<GitPart>,
     /// How many commits to show [default: 5, or 15 from --preset verbose]
     #[arg(short = 'n', long, value_name = "N")]
     commits: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Part {
-    Files,
-    Diff,
-    Commits,
-    Stashes,
-    Ids,
-}
-
-impl options::Part for Part {
-    fn key_and_preset(self) -> (char, Preset) {
-        match self {
-            Part::Files => ('f', Preset::Minimal),
-            Part::Diff => ('d', Preset::Normal),
-            Part::Commits => ('c', Preset::Normal),
-            Part::Stashes => ('s', Preset::Verbose),
-            Part::Ids => ('i', Preset::Debug),
-        }
-    }
-}
-
 impl Args {
-    pub fn run(self) -> Result<u8> {
-        let shown = self.common.shown(|settings| settings.git)?;
+    pub fn run(self, configured: PartChoice<GitPart>) -> Result<u8> {
+        let shown = self.common.parts.over(configured);
         let commits = self.commits.unwrap_or(if shown.preset >= Preset::Verbose { 15 } else { 5 });
-        self.common.show(GitMonitor { follower: self.common.target.follow()?, shown, commits, found: None })
+        self.common.show::<GitMonitor>(shown, commits)
     }
 }
 
 struct GitMonitor {
-    follower: Follower,
-    shown: Shown<Part>,
+    folder: PathBuf,
     commits: usize,
-    found: Option<(Repository, Status)>,
+    /// `None` while the folder is in no repository.
+    found: Option<(Repository, GitStatus)>,
+}
+
+impl SessionMonitor for GitMonitor {
+    type Options = usize;
+
+    const NEEDS_CONVERSATION: bool = false;
+
+    fn open(follower: &Follower, &commits: &usize) -> Result<Option<Self>> {
+        Ok(follower.folder().map(|folder| GitMonitor { folder: folder.into(), commits, found: None }))
+    }
+
+    fn empty_json() -> Value {
+        json!({ "root": null })
+    }
 }
 
 impl Monitor for GitMonitor {
+    type Part = GitPart;
+
     const REFRESH_GAP: Duration = Duration::from_millis(400);
 
     fn refresh(&mut self) -> Result<()> {
-        self.follower.refresh();
-        let repository = self.follower.folder().map(Repository::around).transpose()?.flatten();
+        let repository = Repository::around(&self.folder)?;
         let status = repository.as_ref().map(|repository| repository.status(self.commits)).transpose()?;
         self.found = repository.zip(status);
         Ok(())
     }
 
     fn watched(&self) -> Vec<PathBuf> {
-        let folders = match &self.found {
+        match &self.found {
             Some((repository, _)) => repository.folders(),
-            None => self.follower.folder().map(|folder| folder.join(".git")).into_iter().collect(),
-        };
-        [self.follower.watched_for_folder(), folders].concat()
-    }
-
-    fn page(&self, width: usize) -> Page {
-        match (&self.found, self.follower.folder()) {
-            (Some((repository, status)), _) => view::page(&repository.root, status, &self.shown, width),
-            (None, Some(folder)) => {
-                let explanation = format!(
-                    "{} is not in a git repository. It shows here after `git init`.",
-                    short_path(folder)
-                );
-                Page::waiting("No repository yet", &explanation, width)
-            }
-            (None, None) => self.follower.waiting(width),
+            None => vec![self.folder.join(".git")],
         }
     }
 
-    fn json(&self) -> Value {
-        let Some((repository, status)) = &self.found else { return json!({ "root": null }) };
+    fn page(&self, shown: &Shown<GitPart>, width: usize) -> Page {
+        if let Some((repository, status)) = &self.found {
+            return view::page(&repository.root, status, shown, width);
+        }
+        let folder = short_path(&self.folder);
+        let explanation = format!("{folder} is not in a git repository. It shows here after `git init`.");
+        Page::waiting("No repository yet", &explanation, width)
+    }
+
+    fn json(&self, _: &Shown<GitPart>) -> Value {
+        let Some((repository, status)) = &self.found else { return Self::empty_json() };
         let mut json = json!(status);
         json["root"] = json!(repository.root.to_string_lossy());
         json
     }
 
-    /// For the ages of commits.
+    /// The ages of the commits change.
     fn redraw_after(&self) -> Option<Duration> {
         Some(Duration::from_secs(60))
-    }
-
-    fn toggles(&self) -> Vec<Toggle> {
-        self.shown.toggles()
-    }
-
-    fn toggle(&mut self, key: char) {
-        self.shown.toggle(key);
     }
 }

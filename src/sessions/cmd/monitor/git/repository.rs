@@ -8,11 +8,11 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
-/// An untracked folder may hold anything, such as a whole `node_modules`.
-const MOST_UNLISTED_FOLDERS: usize = 1000;
+/// How many folders that git does not list are watched. An untracked one may hold a whole `node_modules`.
+const MAX_UNTRACKED_FOLDERS: usize = 1000;
 
 #[derive(Default, Serialize)]
-pub struct Status {
+pub struct GitStatus {
     /// `None` when HEAD is detached.
     pub branch: Option<String>,
     /// `None` before the first commit.
@@ -67,7 +67,7 @@ impl Repository {
             .map(|[root, own, common]| Repository { root, git_dirs: [own, common] }))
     }
 
-    pub fn status(&self, commits: usize) -> Result<Status> {
+    pub fn status(&self, commits: usize) -> Result<GitStatus> {
         let mut status = parse_status(&self.git(&["status", "--porcelain=v2", "--branch", "-z"])?);
         if status.head.is_some() {
             let format = "--format=%h%n%ct%n%an%n%s";
@@ -108,7 +108,7 @@ impl Repository {
             }
             unlisted.extend(name.ends_with('/').then_some(path));
         }
-        for _ in 0..MOST_UNLISTED_FOLDERS {
+        for _ in 0..MAX_UNTRACKED_FOLDERS {
             let Some(folder) = unlisted.pop_front() else { break };
             let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
             unlisted.extend(
@@ -137,8 +137,8 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-fn parse_status(text: &str) -> Status {
-    let mut status = Status::default();
+fn parse_status(text: &str) -> GitStatus {
+    let mut status = GitStatus::default();
     let mut entries = text.split('\0');
     while let Some((kind, rest)) = entries.next().and_then(|entry| entry.split_once(' ')) {
         let fields_before_path = match (kind, rest.split_once(' ')) {
@@ -167,7 +167,7 @@ fn parse_status(text: &str) -> Status {
     status
 }
 
-impl Status {
+impl GitStatus {
     fn set_header(&mut self, key: &str, value: &str) {
         let unless = |placeholder| (value != placeholder).then(|| value.to_owned());
         let number = |sign| value.split(' ').find_map(|part| part.strip_prefix(sign)?.parse().ok());
@@ -175,7 +175,10 @@ impl Status {
             "branch.oid" => self.head = unless("(initial)"),
             "branch.head" => self.branch = unless("(detached)"),
             "branch.upstream" => self.upstream = Some(value.into()),
-            "branch.ab" => (self.ahead, self.behind) = (number('+'), number('-')),
+            "branch.ab" => {
+                self.ahead = number('+');
+                self.behind = number('-');
+            }
             _ => {}
         }
     }
@@ -196,6 +199,7 @@ fn parse_numstat(text: &str) -> HashMap<&str, (Option<u64>, Option<u64>)> {
 
 fn parse_commit(entry: &str) -> Option<Commit> {
     let mut fields = entry.splitn(4, '\n');
-    let (hash, time) = (fields.next()?.into(), fields.next()?.parse().ok()?);
+    let hash = fields.next()?.into();
+    let time = fields.next()?.parse().ok()?;
     Some(Commit { hash, time, author: fields.next()?.into(), subject: fields.next()?.into() })
 }

@@ -5,19 +5,19 @@ use std::path::Path;
 use jiff::Timestamp;
 use ratatui::text::{Line, Span};
 
-use super::Part;
-use super::repository::{Change, Commit, Status};
-use crate::sessions::cmd::monitor::Page;
-use crate::sessions::cmd::monitor::options::Shown;
+use super::part::GitPart;
+use super::repository::{Change, Commit, GitStatus};
 use crate::sessions::ui::format::counted;
+use crate::sessions::ui::page::Page;
+use crate::sessions::ui::parts::Shown;
 use crate::sessions::ui::table::{Column, table};
-use crate::sessions::ui::{lines, theme};
+use crate::sessions::ui::{lines, paths, theme};
 use crate::text::{age, short_path};
 
-pub fn page(root: &Path, status: &Status, shown: &Shown<Part>, width: usize) -> Page {
-    let mut header = vec![lines::clipped(title(root, status), width)];
+pub fn page(root: &Path, status: &GitStatus, shown: &Shown<GitPart>, width: usize) -> Page {
+    let mut header = vec![lines::clipped(title(root, status, width), width)];
     header.extend(lines::facts(summary(status), width));
-    if shown.has(Part::Ids) {
+    if shown.has(GitPart::Ids) {
         header.extend(lines::facts(
             [root.display().to_string(), status.head.clone().unwrap_or_default()],
             width,
@@ -29,16 +29,16 @@ pub fn page(root: &Path, status: &Status, shown: &Shown<Part>, width: usize) -> 
         lines::clipped([Span::raw(format!("stash@{{{index}}}  {name}"))], width)
     };
     let sections = [
-        (shown.has(Part::Files) && !status.files.is_empty())
-            .then(|| files(&status.files, shown.has(Part::Diff), width)),
-        (shown.has(Part::Commits) && !status.commits.is_empty()).then(|| commits(&status.commits, width)),
-        (shown.has(Part::Stashes) && !status.stashes.is_empty())
+        (shown.has(GitPart::Files) && !status.files.is_empty())
+            .then(|| files(&status.files, shown.has(GitPart::Diff), width)),
+        (shown.has(GitPart::Commits) && !status.commits.is_empty()).then(|| commits(&status.commits, width)),
+        (shown.has(GitPart::Stashes) && !status.stashes.is_empty())
             .then(|| status.stashes.iter().enumerate().map(stash).collect()),
     ];
     Page::new(header, sections.into_iter().flatten().collect::<Vec<Vec<Line>>>().join(&Line::default()))
 }
 
-fn title(root: &Path, status: &Status) -> [Span<'static>; 3] {
+fn title(root: &Path, status: &GitStatus, width: usize) -> [Span<'static>; 3] {
     let detached = || format!("detached at {:.8}", status.head.as_deref().unwrap_or_default());
     let upstream = match (&status.upstream, status.ahead.zip(status.behind)) {
         _ if status.head.is_none() => " no commits yet".into(),
@@ -46,21 +46,21 @@ fn title(root: &Path, status: &Status) -> [Span<'static>; 3] {
         (Some(upstream), Some((ahead, behind))) => format!(" → {upstream} ↑{ahead} ↓{behind}"),
         (Some(upstream), None) => format!(" → {upstream} (gone)"),
     };
-    [
-        Span::styled(status.branch.clone().unwrap_or_else(detached), theme::accent().bold()),
-        Span::raw(upstream),
-        Span::styled(format!("  {}", short_path(root)), theme::FAINT),
-    ]
+    let branch = Span::styled(status.branch.clone().unwrap_or_else(detached), theme::accent().bold());
+    let upstream = Span::raw(upstream + "  ");
+    let folder = paths::fit(&short_path(root), width.saturating_sub(branch.width() + upstream.width()));
+    [branch, upstream, Span::styled(folder, theme::FAINT)]
 }
 
-fn summary(status: &Status) -> Vec<String> {
+fn summary(status: &GitStatus) -> Vec<String> {
     let count =
         |what: &str, test: fn(&Change) -> bool| match status.files.iter().filter(|file| test(file)).count() {
             0 => String::new(),
             number => format!("{number} {what}"),
         };
     let sum = |lines: fn(&Change) -> Option<u64>| status.files.iter().filter_map(lines).sum::<u64>();
-    let (added, removed) = (sum(|file| file.added), sum(|file| file.removed));
+    let added = sum(|file| file.added);
+    let removed = sum(|file| file.removed);
     vec![
         if status.files.is_empty() { "clean".into() } else { String::new() },
         count("in conflict", |file| file.is_conflict),
@@ -87,8 +87,9 @@ fn files(files: &[Change], with_diff: bool, width: usize) -> Vec<Line<'static>> 
         };
         let path =
             file.renamed_from.as_ref().map_or(file.path.clone(), |from| format!("{from} → {}", file.path));
-        let number = |lines: Option<u64>| {
-            lines.filter(|_| with_diff).map(|lines| lines.to_string()).unwrap_or_default()
+        let number = |lines: Option<u64>| match lines {
+            Some(lines) if with_diff => lines.to_string(),
+            _ => String::new(),
         };
         vec![
             Span::styled(file.status.clone(), style),
@@ -97,7 +98,7 @@ fn files(files: &[Change], with_diff: bool, width: usize) -> Vec<Line<'static>> 
             Span::raw(number(file.removed)),
         ]
     };
-    let columns = [Column::left(""), Column::left("File").flexible(), Column::right("+"), Column::right("-")];
+    let columns = [Column::left(""), Column::left("File").path(), Column::right("+"), Column::right("-")];
     let mut rows = table(&columns, files.iter().map(row).collect(), width.saturating_sub(cells + 3));
     let changed = |file: &Change| file.added.unwrap_or(0) + file.removed.unwrap_or(0);
     let most = files.iter().map(changed).max().unwrap_or(0).max(cells as u64);

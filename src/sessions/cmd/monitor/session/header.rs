@@ -1,30 +1,23 @@
-//! A conversation's figures, the most wanted first, since a low pane shows only the top.
+//! A conversation's figures. The most useful come first, because a low pane shows only the top.
 
 use ratatui::text::{Line, Span};
 
-use super::{Conversation, Part};
+use super::conversation::Conversation;
+use super::part::SessionPart;
 use crate::agent::claude::history::{Stats, ranked, short_model_name};
-use crate::sessions::cmd::monitor::Preset;
-use crate::sessions::cmd::monitor::options::Shown;
-use crate::sessions::core::session::short_id;
+use crate::sessions::core::session::State;
 use crate::sessions::ui::format::{self, count, counted};
-use crate::sessions::ui::{lines, theme};
-use crate::text::short_path;
+use crate::sessions::ui::parts::{Preset, Shown};
+use crate::sessions::ui::{lines, paths, theme};
+use crate::text::{fit, short_path};
 
-pub fn lines(conversation: &Conversation, shown: &Shown<Part>, width: usize) -> Vec<Line<'static>> {
-    let Conversation { subject, stats, .. } = conversation;
+pub fn lines(conversation: &Conversation, shown: &Shown<SessionPart>, width: usize) -> Vec<Line<'static>> {
+    let Conversation { session, stats, .. } = conversation;
     let spend = conversation.spend();
-    let id = short_id(&subject.id);
-    let place = subject.cwd.as_deref().map(short_path).unwrap_or_default();
-    let title = [
-        Span::styled(conversation.title().unwrap_or("Session").to_owned(), theme::STRONG),
-        Span::styled(format!("  {id}  {place}"), theme::FAINT),
-    ];
     let if_any = |number: u64, noun| if number > 0 { counted(number, noun) } else { String::new() };
     let overview = [
-        short_model_name(&stats.model).into(),
-        // Claude Code writes HEAD outside a repository.
-        if stats.branch == "HEAD" { String::new() } else { stats.branch.clone() },
+        short_model_name(&stats.model),
+        stats.named_branch().into(),
         format::duration(stats.seconds()),
         format::cost(&spend),
         counted(stats.prompts(), "prompt"),
@@ -32,21 +25,24 @@ pub fn lines(conversation: &Conversation, shown: &Shown<Part>, width: usize) -> 
         if_any(stats.compactions, "compaction"),
         if_any(stats.api_errors, "API error"),
     ];
-    let mut header = [vec![lines::clipped(title, width)], lines::facts(overview, width)].concat();
+    let mut header = [vec![title(conversation, width)], lines::facts(overview, width)].concat();
+    if let skipped @ 1.. = conversation.reader.skipped_lines() {
+        header.push(Line::styled(format!("{} too long to read", counted(skipped, "line")), theme::warning()));
+    }
 
     let named = |(name, number): (&str, u64)| format!("{name} {}", count(number));
     let ids =
-        vec![subject.id.clone(), format!("Claude Code {}", stats.version), short_path(&subject.transcript)];
+        vec![session.id.clone(), format!("Claude Code {}", stats.version), short_path(&session.transcript)];
     let rows = [
         (
-            Part::Tokens,
+            SessionPart::Tokens,
             "Tokens",
             [&format::token_kinds(&spend.tokens)[..], &[named(("context", stats.context))]].concat(),
         ),
-        (Part::Histogram, "Tools", histogram(stats, shown.preset)),
-        (Part::StopReasons, "Stops", ranked(&stats.stop_reasons()).into_iter().map(named).collect()),
-        (Part::Turns, "Turns", turns(&stats.turn_millis)),
-        (Part::Ids, "Ids", ids),
+        (SessionPart::Histogram, "Tools", histogram(stats, shown.preset)),
+        (SessionPart::StopReasons, "Stops", ranked(&stats.stop_reasons()).into_iter().map(named).collect()),
+        (SessionPart::Turns, "Turns", turns(&stats.turn_millis)),
+        (SessionPart::Ids, "Ids", ids),
     ];
     for (_, label, facts) in rows.into_iter().filter(|(part, ..)| shown.has(*part)) {
         for (index, mut line) in lines::facts(facts, width.saturating_sub(7)).into_iter().enumerate() {
@@ -55,7 +51,9 @@ pub fn lines(conversation: &Conversation, shown: &Shown<Part>, width: usize) -> 
             header.push(line);
         }
     }
-    if let Some(last) = stats.hook_errors.last().filter(|_| shown.has(Part::HookErrors)) {
+    if let Some(last) = stats.hook_errors.last()
+        && shown.has(SessionPart::HookErrors)
+    {
         let errors = format!("{}, last: {last}", counted(stats.hook_errors.len() as u64, "error"));
         header.push(lines::clipped(
             [Span::styled("Hooks  ", theme::FAINT), Span::styled(errors, theme::bad())],
@@ -64,6 +62,27 @@ pub fn lines(conversation: &Conversation, shown: &Shown<Part>, width: usize) -> 
     }
     header.push(lines::rule(width));
     header
+}
+
+/// The badge, the title, the id and the folder.
+fn title(conversation: &Conversation, width: usize) -> Line<'static> {
+    let session = &conversation.session;
+    let state = match session.state {
+        State::Badge(badge) => {
+            let style = if badge.needs_you() { theme::warning().bold() } else { theme::accent() };
+            Span::styled(format!("{} {}  ", badge.glyph(), badge.name()), style)
+        }
+        other => Span::styled(format!("{}  ", other.name()), theme::FAINT),
+    };
+    let title = fit(conversation.title().unwrap_or("Session"), width / 2);
+    let mut spans = vec![
+        state,
+        Span::styled(title, theme::STRONG),
+        Span::styled(format!("  {}  ", session.short_id()), theme::FAINT),
+    ];
+    let room = width.saturating_sub(spans.iter().map(Span::width).sum());
+    spans.push(Span::styled(paths::fit(&short_path(&session.cwd), room), theme::FAINT));
+    lines::clipped(spans, width)
 }
 
 fn histogram(stats: &Stats, preset: Preset) -> Vec<String> {

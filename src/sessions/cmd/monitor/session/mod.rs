@@ -1,187 +1,97 @@
 //! `monitor session`: a conversation's figures, over a stream of what happens in it.
 
+mod conversation;
 mod header;
+mod part;
+mod rows;
 mod stream;
 
-use std::io;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use serde::Deserialize;
+use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::options::{self, Shown};
-use super::{Common, Follower, Monitor, Page, Preset, Subject};
-use crate::agent::claude::history::{EventKind, Kind, Reader, Spend, Stats, Subagents};
-use crate::sessions::ui::page::Toggle;
-use stream::Stream;
+use super::common::{CommonArgs, SessionMonitor};
+use super::follower::Follower;
+use crate::sessions::core::session::Session;
+use crate::sessions::ui::page::{Monitor, Page};
+use crate::sessions::ui::pager::Output;
+use crate::sessions::ui::parts::{PartChoice, Shown};
+use conversation::Conversation;
+pub use part::SessionPart;
 
-/// Further than this from the end, a transcript gives its figures and prompts but no other events.
-const STREAMED_BYTES: u64 = 2 << 20;
+const PRINTED_EVENTS: usize = 50;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    common: Common<Part>,
+    common: CommonArgs<SessionPart>,
     /// Show only the last N events [default: 50 when printed, all that are kept on screen]
     #[arg(short = 'n', long, value_name = "N")]
     events: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Part {
-    Prompts,
-    Thinking,
-    Tools,
-    Results,
-    Replies,
-    Notices,
-    Errors,
-    Threading,
-    Sidechains,
-    Tokens,
-    Histogram,
-    StopReasons,
-    Turns,
-    HookErrors,
-    Ids,
-}
-
-impl options::Part for Part {
-    fn key_and_preset(self) -> (char, Preset) {
-        match self {
-            Part::Prompts => ('p', Preset::Minimal),
-            Part::Thinking => ('t', Preset::Normal),
-            Part::Tools => ('c', Preset::Minimal),
-            Part::Results => ('r', Preset::Normal),
-            Part::Replies => ('a', Preset::Minimal),
-            Part::Notices => ('n', Preset::Normal),
-            Part::Errors => ('e', Preset::Minimal),
-            Part::Threading => ('h', Preset::Debug),
-            Part::Sidechains => ('s', Preset::Verbose),
-            Part::Tokens => ('1', Preset::Normal),
-            Part::Histogram => ('2', Preset::Normal),
-            Part::StopReasons => ('3', Preset::Normal),
-            Part::Turns => ('4', Preset::Normal),
-            Part::HookErrors => ('5', Preset::Normal),
-            Part::Ids => ('i', Preset::Debug),
-        }
-    }
-}
-
 impl Args {
-    pub fn run(self) -> Result<u8> {
-        let shown = self.common.shown(|settings| settings.session)?;
-        let limit = self.events.unwrap_or(if self.common.is_live() { usize::MAX } else { 50 });
-        self.common.show(SessionMonitor {
-            follower: self.common.target.follow()?,
-            shown,
-            limit,
-            conversation: None,
-        })
+    pub fn run(self, configured: PartChoice<SessionPart>) -> Result<u8> {
+        let is_live = matches!(self.common.output(), Output::Live);
+        let max_events = self.events.unwrap_or(if is_live { usize::MAX } else { PRINTED_EVENTS });
+        self.common.show::<ConversationMonitor>(self.common.parts.over(configured), max_events)
     }
 }
 
-struct SessionMonitor {
-    follower: Follower,
-    shown: Shown<Part>,
-    limit: usize,
-    conversation: Option<Conversation>,
+struct ConversationMonitor {
+    conversation: Conversation,
+    max_events: usize,
 }
 
-struct Conversation {
-    subject: Subject,
-    reader: Reader,
-    /// The user's name for it, and Claude's.
-    titles: [String; 2],
-    stats: Stats,
-    subagents: Subagents,
-    stream: Stream,
-}
+impl SessionMonitor for ConversationMonitor {
+    type Options = usize;
 
-impl Conversation {
-    fn new(subject: Subject) -> Conversation {
-        let (titles, stats, subagents, stream) = Default::default();
-        Conversation { reader: Reader::new(&subject.transcript), subject, titles, stats, subagents, stream }
+    fn open(follower: &Follower, &max_events: &usize) -> Result<Option<Self>> {
+        let conversation = follower.session().cloned().map(Conversation::new);
+        Ok(conversation.map(|conversation| ConversationMonitor { conversation, max_events }))
     }
 
-    fn read(&mut self) -> Result<()> {
-        let kinds = [&Stats::KINDS[..], &[Kind::CustomTitle, Kind::AiTitle]].concat();
-        let outcome = self.reader.read(|line| {
-            let is_recent = line.from_end < STREAMED_BYTES;
-            if !is_recent && line.is_tool_result() {
-                return;
-            }
-            let Some(record) = line.parse(&kinds) else { return };
-            match record.kind {
-                Kind::CustomTitle => self.titles[0] = record.custom_title.text().into(),
-                Kind::AiTitle => self.titles[1] = record.ai_title.text().into(),
-                _ => self.stats.add(&record),
-            }
-            if is_recent || record.kind == Kind::User {
-                let agent = record.is_sidechain.is_true().then_some("side");
-                let events =
-                    record.events().into_iter().filter(|event| is_recent || event.kind == EventKind::Prompt);
-                events.for_each(|event| self.stream.push(agent, event));
-            }
-        });
-        let path = &self.subject.transcript;
-        self.subagents.refresh(path, |agent, event| self.stream.push(Some(agent), event));
-        match outcome {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-            outcome => outcome.with_context(|| format!("cannot read {}", path.display())),
-        }
+    fn update_session(&mut self, session: &Session) {
+        self.conversation.session = session.clone();
     }
 
-    fn title(&self) -> Option<&str> {
-        self.titles.iter().map(String::as_str).find(|title| !title.is_empty())
-    }
-
-    fn spend(&self) -> Spend {
-        self.stats.spend_with(self.subagents.list().into_iter().map(|agent| &agent.stats))
+    fn empty_json() -> Value {
+        json!({ "id": null, "events": [] })
     }
 }
 
-impl Monitor for SessionMonitor {
+impl Monitor for ConversationMonitor {
+    type Part = SessionPart;
+
     fn refresh(&mut self) -> Result<()> {
-        if self.follower.refresh() || self.conversation.as_ref().is_none_or(|known| known.reader.is_stale()) {
-            self.conversation = self.follower.subject().cloned().map(Conversation::new);
-        }
-        self.conversation.as_mut().map_or(Ok(()), Conversation::read)
+        self.conversation.read()
     }
 
     fn watched(&self) -> Vec<PathBuf> {
-        let mut paths = self.follower.watched();
-        if let Some(Conversation { subject, subagents, .. }) = &self.conversation {
-            paths.push(subject.transcript.clone());
-            paths.extend(subagents.folders(&subject.transcript));
-        }
-        paths
+        let transcript = &self.conversation.session.transcript;
+        [vec![transcript.clone()], self.conversation.subagents.folders(transcript)].concat()
     }
 
-    fn page(&self, width: usize) -> Page {
-        let Some(conversation) = &self.conversation else { return self.follower.waiting(width) };
-        if conversation.stats.prompts() + conversation.stats.replies() == 0 {
-            let id = &conversation.subject.id;
-            return Page::waiting(
-                "No prompt yet",
-                &format!("Session {id} shows here from its first prompt."),
-                width,
-            );
+    fn page(&self, shown: &Shown<SessionPart>, width: usize) -> Page {
+        let Conversation { session, stats, stream, .. } = &self.conversation;
+        if stats.messages.all().is_empty() {
+            let explanation = format!("Session {} shows here from its first prompt.", session.short_id());
+            return Page::waiting("No prompt yet", &explanation, width);
         }
-        let body = conversation.stream.lines(&self.shown, self.limit, width);
-        Page::stream(header::lines(conversation, &self.shown, width), body)
+        let body = rows::lines(&stream.select(shown, self.max_events), shown, &session.cwd, width);
+        Page::stream(header::lines(&self.conversation, shown, width), body)
     }
 
-    fn json(&self) -> Value {
-        let Some(conversation) = &self.conversation else { return json!({ "id": null, "events": [] }) };
-        let Conversation { subject, stats, .. } = conversation;
+    fn json(&self, shown: &Shown<SessionPart>) -> Value {
+        let conversation = &self.conversation;
+        let Conversation { session, stats, .. } = conversation;
         json!({
-            "id": subject.id,
+            "id": session.id,
+            "state": session.state.name(),
             "title": conversation.title(),
-            "transcript": subject.transcript.to_string_lossy(),
-            "cwd": subject.cwd.as_ref().map(|cwd| cwd.to_string_lossy()),
+            "transcript": session.transcript.to_string_lossy(),
+            "cwd": Some(session.cwd.to_string_lossy()).filter(|cwd| !cwd.is_empty()),
             "model": stats.model,
             "branch": stats.branch,
             "started": stats.started,
@@ -198,15 +108,7 @@ impl Monitor for SessionMonitor {
             "hook_errors": stats.hook_errors,
             "api_errors": stats.api_errors,
             "compactions": stats.compactions,
-            "events": conversation.stream.select(&self.shown, self.limit),
+            "events": conversation.stream.select(shown, self.max_events),
         })
-    }
-
-    fn toggles(&self) -> Vec<Toggle> {
-        self.shown.toggles()
-    }
-
-    fn toggle(&mut self, key: char) {
-        self.shown.toggle(key);
     }
 }

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use crate::agent::claude::history::tasks::{self, Task};
 
-/// Files that vanish this close together went as one.
-const SWEEP: Duration = Duration::from_secs(1);
+/// Files that vanish this close together were removed together.
+const SAME_REMOVAL: Duration = Duration::from_secs(1);
 
 pub struct Board {
     pub name: String,
@@ -19,7 +19,7 @@ impl Board {
         Board { name: name.into(), present: HashMap::new(), removed: HashMap::new() }
     }
 
-    pub fn refresh(&mut self) {
+    pub fn read(&mut self) {
         let mut before = std::mem::take(&mut self.present);
         for (file, task) in tasks::read(&tasks::dir(&self.name)) {
             // A file that is being written keeps its last contents.
@@ -28,12 +28,12 @@ impl Board {
         }
         let now = Instant::now();
         if !before.is_empty() {
-            self.removed.retain(|_, (_, when)| now - *when < SWEEP);
+            self.removed.retain(|_, (_, when)| now - *when < SAME_REMOVAL);
             self.removed.extend(before.into_iter().map(|(file, task)| (file, (task, now))));
         }
     }
 
-    /// Whether the files are gone and `tasks` is their final picture.
+    /// Whether the files are gone and `tasks` is how they last were.
     pub fn is_cleared(&self) -> bool {
         self.present.is_empty() && !self.removed.is_empty()
     }
@@ -42,7 +42,7 @@ impl Board {
     pub fn tasks(&self) -> Vec<&Task> {
         let removed = self.removed.values().map(|(task, _)| task).filter(|_| self.is_cleared());
         let mut tasks: Vec<&Task> =
-            self.present.values().chain(removed).filter(|task| task.status != "deleted").collect();
+            self.present.values().chain(removed).filter(|task| !task.is_deleted()).collect();
         tasks.sort_by_key(|task| (task.id.len(), &task.id));
         tasks
     }

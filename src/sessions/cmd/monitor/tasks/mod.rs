@@ -1,24 +1,27 @@
 //! `monitor tasks`: Claude's task list.
 
 mod board;
+mod part;
 mod view;
 
 use std::env;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::options::{self, Shown};
-use super::{Common, Follower, Monitor, Page, Preset};
-use crate::agent::claude::history::tasks::{self, Task};
+use super::common::{CommonArgs, SessionMonitor};
+use super::follower::Follower;
+use crate::agent::claude::history::tasks::{self, HOW_TO_ENABLE, Task};
+use crate::agent::claude::variables::TASK_LIST;
+use crate::sessions::core::session::Session;
 use crate::sessions::core::variables;
-use crate::sessions::ui::page::Toggle;
+use crate::sessions::ui::page::{Monitor, Page};
+use crate::sessions::ui::pager;
+use crate::sessions::ui::parts::{PartChoice, Shown};
 use crate::text::short_path;
 use board::Board;
-
-const LIST_VARIABLE: &str = "CLAUDE_CODE_TASK_LIST_ID";
+pub use part::TaskPart;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,108 +29,76 @@ pub struct Args {
     #[arg(long, value_name = "NAME", conflicts_with_all = ["name", "project", "pane"])]
     list: Option<String>,
     #[command(flatten)]
-    common: Common<Part>,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Part {
-    Tree,
-    Table,
-    Completed,
-    Descriptions,
-    Criteria,
-    WorkLog,
-    Metadata,
-}
-
-impl options::Part for Part {
-    fn key_and_preset(self) -> (char, Preset) {
-        match self {
-            Part::Tree => ('t', Preset::Minimal),
-            Part::Table => ('b', Preset::Normal),
-            Part::Completed => ('c', Preset::Minimal),
-            Part::Descriptions => ('d', Preset::Verbose),
-            Part::Criteria => ('a', Preset::Verbose),
-            Part::WorkLog => ('w', Preset::Verbose),
-            Part::Metadata => ('m', Preset::Verbose),
-        }
-    }
+    common: CommonArgs<TaskPart>,
 }
 
 impl Args {
-    pub fn run(self) -> Result<u8> {
-        let shown = self.common.shown(|settings| settings.tasks)?;
-        let inherited =
-            env::var(LIST_VARIABLE).ok().filter(|list| !list.is_empty() && !self.common.target.is_given());
-        let is_list = |name: &String| !name.is_empty() && tasks::dir(name).is_dir();
-        let (follower, list) = match self.list {
-            Some(list) => (None, Some(list)),
-            None => match self.common.target.follow() {
-                Ok(follower) => (Some(follower), inherited),
-                Err(error) => (None, Some(self.common.target.name.clone().filter(is_list).ok_or(error)?)),
-            },
-        };
-        self.common.show(TaskMonitor { follower, list, shown, board: None })
-    }
-}
-
-struct TaskMonitor {
-    follower: Option<Follower>,
-    /// The list that was asked for, or that the followed Claude was started with.
-    list: Option<String>,
-    shown: Shown<Part>,
-    board: Option<Board>,
-}
-
-impl TaskMonitor {
-    fn tasks(&self) -> Vec<&Task> {
-        self.board.as_ref().map(Board::tasks).unwrap_or_default()
-    }
-}
-
-impl Monitor for TaskMonitor {
-    fn refresh(&mut self) -> Result<()> {
-        let subject = self.follower.as_mut().and_then(|follower| {
-            follower.refresh();
-            follower.subject()
-        });
-        if let Some(pid) = subject.and_then(|subject| subject.pid) {
-            // Nothing on disk ties a session to a named list; only Claude's environment does.
-            self.list =
-                variables::of_process(pid, &[LIST_VARIABLE]).into_values().find(|list| !list.is_empty());
+    pub fn run(self, configured: PartChoice<TaskPart>) -> Result<u8> {
+        let shown = self.common.parts.over(configured);
+        let target = &self.common.target;
+        let is_list =
+            |name: &String| !name.is_empty() && tasks::dir(name).is_dir() && target.follow().is_err();
+        if let Some(list) = self.list.or_else(|| target.name.clone().filter(is_list)) {
+            return pager::show(&mut Board::new(&list), shown, self.common.output());
         }
-        let Some(name) = self.list.as_ref().or(subject.map(|subject| &subject.id)) else { return Ok(()) };
-        self.board.take_if(|board| board.name != *name);
-        self.board.get_or_insert_with(|| Board::new(name)).refresh();
+        let inherited = if target.is_given() { None } else { env::var(TASK_LIST).ok() };
+        self.common.show::<Board>(shown, inherited.filter(|list| !list.is_empty()))
+    }
+}
+
+impl SessionMonitor for Board {
+    /// The list to show while no Claude is known to use another.
+    type Options = Option<String>;
+
+    fn open(follower: &Follower, list: &Option<String>) -> Result<Option<Self>> {
+        Ok(list.as_ref().or(follower.session().map(|session| &session.id)).map(|name| Board::new(name)))
+    }
+
+    fn update_session(&mut self, session: &Session) {
+        let Some(pid) = session.pid() else { return };
+        // Nothing on disk ties a session to a named list; only Claude's environment does.
+        let named = variables::of_process(pid, &[TASK_LIST]).into_values().find(|list| !list.is_empty());
+        let name = named.as_ref().unwrap_or(&session.id);
+        if self.name != *name {
+            *self = Board::new(name);
+        }
+    }
+
+    fn empty_json() -> Value {
+        json!({ "list": null, "total": 0, "completed": 0, "tasks": [] })
+    }
+}
+
+impl Monitor for Board {
+    type Part = TaskPart;
+
+    fn refresh(&mut self) -> Result<()> {
+        self.read();
         Ok(())
     }
 
     fn watched(&self) -> Vec<PathBuf> {
-        let board = self.board.iter().map(|board| tasks::dir(&board.name));
-        self.follower.iter().flat_map(Follower::watched).chain(board).collect()
+        vec![tasks::dir(&self.name)]
     }
 
-    fn page(&self, width: usize) -> Page {
-        let Some(board) = &self.board else {
-            return self.follower.as_ref().map(|follower| follower.waiting(width)).unwrap_or_default();
-        };
-        let dir = tasks::dir(&board.name);
-        match &board.tasks()[..] {
+    fn page(&self, shown: &Shown<TaskPart>, width: usize) -> Page {
+        let dir = tasks::dir(&self.name);
+        match &self.tasks()[..] {
             [] if tasks::was_used(&dir) => Page::waiting(
                 "No open tasks",
                 "Claude Code removes a list once all of it is completed.",
                 width,
             ),
-            [] => {
-                let hint = "Current models have no task tools unless Claude starts with CLAUDE_CODE_ENABLE_TODO_TOOLS=1.";
-                Page::waiting("No tasks yet", &format!("{hint}\nLooking in {}", short_path(&dir)), width)
-            }
-            tasks => view::page(tasks, board.is_cleared(), &self.shown, width),
+            [] => Page::waiting(
+                "No tasks yet",
+                &format!("{HOW_TO_ENABLE}\nLooking in {}", short_path(&dir)),
+                width,
+            ),
+            tasks => view::page(tasks, self.is_cleared(), shown, width),
         }
     }
 
-    fn json(&self) -> Value {
+    fn json(&self, shown: &Shown<TaskPart>) -> Value {
         let tasks = self.tasks();
         let row = |task: &&Task| {
             let mut row = json!(task);
@@ -135,20 +106,12 @@ impl Monitor for TaskMonitor {
             row["work_log"] = json!(task.work_log());
             row
         };
-        let shown = tasks.iter().filter(|task| self.shown.has(Part::Completed) || !task.is_completed());
+        let listed = tasks.iter().filter(|task| shown.has(TaskPart::Completed) || !task.is_completed());
         json!({
-            "list": self.board.as_ref().map(|board| &board.name),
+            "list": self.name,
             "total": tasks.len(),
             "completed": tasks.iter().filter(|task| task.is_completed()).count(),
-            "tasks": shown.map(row).collect::<Value>(),
+            "tasks": listed.map(row).collect::<Value>(),
         })
-    }
-
-    fn toggles(&self) -> Vec<Toggle> {
-        self.shown.toggles()
-    }
-
-    fn toggle(&mut self, key: char) {
-        self.shown.toggle(key);
     }
 }

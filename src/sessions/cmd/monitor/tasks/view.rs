@@ -1,20 +1,21 @@
-//! Tasks as a dependency tree and a table.
+//! Tasks as a dependency tree or a table.
 
 use std::collections::{BTreeSet, HashMap};
 
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::Part;
+use super::part::TaskPart;
 use crate::agent::claude::history::tasks::Task;
-use crate::sessions::cmd::monitor::options::Shown;
-use crate::sessions::cmd::monitor::{Page, Preset};
+use crate::sessions::ui::page::Page;
+use crate::sessions::ui::parts::{Preset, Shown};
 use crate::sessions::ui::table::{Column, table};
 use crate::sessions::ui::{lines, theme};
 
-pub fn page(all: &[&Task], is_cleared: bool, shown: &Shown<Part>, width: usize) -> Page {
+pub fn page(all: &[&Task], is_cleared: bool, shown: &Shown<TaskPart>, width: usize) -> Page {
     let count = |test: fn(&Task) -> bool| all.iter().filter(|task| test(task)).count();
-    let (done, active) = (count(Task::is_completed), count(Task::is_in_progress));
+    let done = count(Task::is_completed);
+    let active = count(Task::is_in_progress);
     let if_any =
         |number: usize, what: &str| if number > 0 { format!("{number} {what}") } else { String::new() };
     let summary = [
@@ -26,16 +27,17 @@ pub fn page(all: &[&Task], is_cleared: bool, shown: &Shown<Part>, width: usize) 
     let header = [lines::facts(summary, width), vec![lines::rule(width)]].concat();
 
     let graph = Graph::new(
-        all.iter().copied().filter(|task| shown.has(Part::Completed) || !task.is_completed()).collect(),
+        all.iter().copied().filter(|task| shown.has(TaskPart::Completed) || !task.is_completed()).collect(),
     );
-    let mut sections = Vec::new();
-    if shown.has(Part::Tree) {
-        sections.push(graph.tree(shown, width));
-    }
-    if shown.has(Part::Table) && !graph.tasks.is_empty() {
-        sections.push(graph.table(width));
-    }
-    Page::new(header, sections.join(&Line::default()))
+    // The table takes the tree's place, so that no task is listed twice.
+    let body = if shown.has(TaskPart::Table) && !graph.tasks.is_empty() {
+        graph.table(width)
+    } else if shown.has(TaskPart::Tree) {
+        graph.tree(shown, width)
+    } else {
+        Vec::new()
+    };
+    Page::new(header, body)
 }
 
 fn progress(done: usize, total: usize) -> String {
@@ -88,7 +90,7 @@ impl<'a> Graph<'a> {
     }
 
     /// Each task appears once, under the first of its blockers to be reached. A cycle starts at its lowest id.
-    fn tree(&self, shown: &Shown<Part>, width: usize) -> Vec<Line<'static>> {
+    fn tree(&self, shown: &Shown<TaskPart>, width: usize) -> Vec<Line<'static>> {
         let all = 0..self.tasks.len();
         let mut is_placed = vec![false; self.tasks.len()];
         let mut tree = Vec::new();
@@ -119,14 +121,17 @@ impl<'a> Graph<'a> {
     }
 
     fn node(&self, at: usize, branch: String, width: usize) -> Line<'static> {
-        let (task, (mark, _, style)) = (self.tasks[at], self.status(at));
-        let owner = task.owner.as_ref().map(|owner| format!("@{owner}"));
-        let doing =
-            task.active_form.as_ref().filter(|_| task.is_in_progress()).map(|doing| format!("({doing})"));
-        let notes = [Some(criteria_progress(task)), owner, doing]
-            .into_iter()
-            .flatten()
-            .filter(|note| !note.is_empty());
+        let task = self.tasks[at];
+        let (mark, _, style) = self.status(at);
+        let mut notes = vec![criteria_progress(task)];
+        notes.extend(task.owner.as_ref().map(|owner| format!("@{owner}")));
+        let blockers = self.open_blockers(at);
+        if task.is_in_progress() {
+            notes.extend(task.active_form.as_ref().map(|doing| format!("({doing})")));
+        } else if !task.is_completed() && !blockers.is_empty() {
+            notes.push(format!("(blocked by {})", blockers.join(" ")));
+        }
+        let notes = notes.into_iter().filter(|note| !note.is_empty());
         let spans = [
             Span::styled(branch, theme::FAINT),
             Span::styled(format!("{mark} #{} ", task.id), style),
@@ -170,7 +175,7 @@ fn place(is_placed: &mut [bool], at: usize) -> bool {
     !std::mem::replace(&mut is_placed[at], true)
 }
 
-fn details(task: &Task, shown: &Shown<Part>, width: usize) -> Vec<Line<'static>> {
+fn details(task: &Task, shown: &Shown<TaskPart>, width: usize) -> Vec<Line<'static>> {
     let criteria = task
         .criteria()
         .into_iter()
@@ -179,12 +184,12 @@ fn details(task: &Task, shown: &Shown<Part>, width: usize) -> Vec<Line<'static>>
     if shown.preset < Preset::Debug {
         log.drain(..log.len().saturating_sub(3));
     }
-    let parts: [(Part, Vec<String>); 4] = [
-        (Part::Descriptions, vec![task.description.clone()]),
-        (Part::Criteria, criteria.collect()),
-        (Part::WorkLog, log.into_iter().map(|entry| format!("log: {entry}")).collect()),
+    let parts: [(TaskPart, Vec<String>); 4] = [
+        (TaskPart::Descriptions, vec![task.description.clone()]),
+        (TaskPart::Criteria, criteria.collect()),
+        (TaskPart::WorkLog, log.into_iter().map(|entry| format!("log: {entry}")).collect()),
         (
-            Part::Metadata,
+            TaskPart::Metadata,
             task.other_metadata().into_iter().map(|(key, value)| format!("{key}: {value}")).collect(),
         ),
     ];
