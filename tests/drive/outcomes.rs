@@ -30,11 +30,8 @@ fn a_dialog_is_reported_and_never_answered() {
     approve(&pane);
     assert_eq!(rig.run(&["wait", "w"]).text(), "Uploaded.");
 
-    // From the transcript, or from the screen if the call is not there yet.
-    let asked = rig.run(&["send", "w", "paint", "--wait"]);
-    for words in ["AskUserQuestion", "Which colour?", "Red", "Blue"] {
-        asked.fails(4, words);
-    }
+    let asked = rig.run(&["send", "w", "paint", "--wait", "--json"]).json(4);
+    assert_eq!([&asked["tool"], &asked["question"]], ["AskUserQuestion", "Which colour? (Red / Blue)"]);
     rig.run(&["interrupt", "w"]).text();
     rig.run(&["wait", "w"]).fails(6, "interrupted");
 }
@@ -99,11 +96,11 @@ fn agents_are_waited_for_but_not_shells_or_loops() {
     pane.wait_for_text("Left it running.");
     stays(Duration::from_secs(1), "the wait", || waiter.try_wait().unwrap(), None);
     rig.claude.release("agent");
-    assert_eq!(Ran::from(waiter).text(), "All reported.");
+    assert_eq!(Ran::from(waiter).text(), "Left it running.\n\nAll reported.");
 
     rig.claude.release("server");
     pane.wait_for_text("The server ended.");
-    assert_eq!(rig.run(&["wait", "w"]).text(), "All reported.");
+    assert_eq!(rig.run(&["wait", "w"]).text(), "Left it running.\n\nAll reported.");
 }
 
 #[test]

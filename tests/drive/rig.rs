@@ -3,8 +3,10 @@
 use std::io::Write;
 use std::process::{Child, Stdio};
 
-use serde_json::Value;
-use support::{Claude, Home, Pane, Reply, Server, wait_for};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use serde_json::{Value, json};
+use support::{Claude, Home, Pane, Reply, Server, repo, stdout_of, wait_for};
 
 pub struct Rig {
     pub home: Home,
@@ -30,6 +32,23 @@ impl Rig {
         let home = Home::new();
         let claude = Claude::scripted(&home, replies);
         Self::around(home, claude)
+    }
+
+    /// With the MCP server whose tool `mcp__demo__ask` opens a form.
+    pub fn with_forms(home: Home, claude: Claude) -> Self {
+        let server = json!({ "command": repo().join("tests/fixtures/mcp-server.sh") });
+        claude.release("mcp");
+        Self::around(home, claude.with_state(json!({ "mcpServers": { "demo": server } })))
+    }
+
+    pub fn resize(&self, pane: &Pane, columns: u32, rows: u32) {
+        let size = ["-x".into(), columns.to_string(), "-y".into(), rows.to_string()];
+        stdout_of(self.server.tmux().args(["resize-window", "-t", pane.id()]).args(size));
+    }
+
+    /// Stops the tmux server until the result is dropped.
+    pub fn stall_tmux(&self) -> Stall {
+        Stall::new(self.server.pid())
     }
 
     #[track_caller]
@@ -69,6 +88,31 @@ impl Rig {
         let is_asked = || self.claude.requests().iter().any(|request| request.news().contains(text));
         wait_for(&format!("a request with {text:?}"), is_asked, |is_asked| *is_asked);
     }
+}
+
+/// A process that is stopped for as long as this lives.
+pub struct Stall(Pid);
+
+impl Stall {
+    pub fn new(pid: i32) -> Self {
+        kill(Pid::from_raw(pid), Signal::SIGSTOP).unwrap();
+        Self(Pid::from_raw(pid))
+    }
+}
+
+impl Drop for Stall {
+    fn drop(&mut self) {
+        let _ = kill(self.0, Signal::SIGCONT);
+    }
+}
+
+/// The input of an `AskUserQuestion` call. Each question comes with its two choices, and whether both may be picked.
+pub fn questions(all: &[(&str, [&str; 2], bool)]) -> Value {
+    let question = |(index, (text, labels, takes_several)): (usize, &(&str, [&str; 2], bool))| {
+        let options = labels.map(|label| json!({ "label": label, "description": "As it says" }));
+        json!({ "question": text, "header": format!("Part {index}"), "multiSelect": takes_several, "options": options })
+    };
+    json!({ "questions": all.iter().enumerate().map(question).collect::<Vec<_>>() })
 }
 
 /// A dialog ignores keys at first.

@@ -49,7 +49,10 @@ fn commands_run_when_asked_for() {
         rig.run(&["send", "w", "--wait", "--json", "hi"]).json(0)["session_id"],
         greeted["session_id"]
     );
-    command("/nosuch").fails(1, "Unknown command");
+    assert_eq!(
+        command("/nosuch").json(1)["error"],
+        "Claude did not take the prompt: Unknown command: /nosuch"
+    );
 
     assert_eq!(command("/status").json(4)["sent"], true);
     rig.run(&["send", "w", "not now"]).fails(4, "Nothing was sent");

@@ -23,6 +23,9 @@ const WITH_ONE_VALUE: &str = "--agent --agents --append-system-prompt --append-s
     --system-prompt --system-prompt-file";
 const WITH_MANY_VALUES: &str = "--add-dir --allowed-tools --allowedTools --betas --disallowed-tools --disallowedTools --mcp-config --tools";
 
+const OTHER_SWITCHES: &str =
+    "-c --continue --fork-session --allow-dangerously-skip-permissions --dangerously-skip-permissions";
+
 /// The flags that we choose for an interactive session.
 pub struct SessionFlags<'a> {
     pub name: Option<&'a str>,
@@ -109,6 +112,29 @@ pub fn conversation_id(arguments: &[String]) -> Option<&str> {
         if forks(arguments) { &["--session-id"] } else { &["--session-id", "--resume", "-r"] };
     let mut values = flags.iter().filter_map(|flag| Some(find(arguments, flag)?.2));
     values.find(|value| value.parse::<uuid::Uuid>().is_ok())
+}
+
+/// Starts a conversation that has this id.
+pub fn new_conversation(id: &str) -> Vec<String> {
+    vec![format!("--session-id={id}")]
+}
+
+/// The prompt that Claude Code submits by itself once it has started. A flag that is not known is taken to have a value.
+pub fn prompt(arguments: &[String]) -> Option<String> {
+    let is_switch =
+        |flag: &str| SWITCHES.split(' ').chain(OTHER_SWITCHES.split(' ')).any(|known| known == flag);
+    let arguments = joined(arguments);
+    let mut is_value_due = false;
+    let mut words = arguments.into_iter();
+    while let Some(word) = words.next() {
+        if word == "--" {
+            return words.next();
+        } else if !word.starts_with('-') && !is_value_due {
+            return Some(word);
+        }
+        is_value_due = word.starts_with('-') && !word.contains('=') && !is_switch(&word);
+    }
+    None
 }
 
 /// Turns `--tools A B` into `--tools=A --tools=B`.

@@ -1,10 +1,14 @@
 //! What Claude Code emits and stores.
 
 #[cfg(feature = "sessions")]
+pub mod calls;
+#[cfg(feature = "sessions")]
 pub mod flags;
 #[cfg(feature = "sessions")]
 pub mod history;
 pub mod hook;
+#[cfg(feature = "sessions")]
+pub mod keys;
 pub mod plugin;
 pub mod plugin_files;
 #[cfg(feature = "sessions")]
@@ -13,7 +17,11 @@ pub mod print;
 pub mod print_stream;
 pub mod program;
 #[cfg(feature = "sessions")]
+pub mod prompt;
+#[cfg(feature = "sessions")]
 pub mod provider;
+#[cfg(feature = "sessions")]
+pub mod screen;
 #[cfg(feature = "sessions")]
 pub mod settings;
 pub mod status_file;

@@ -17,6 +17,8 @@ pub struct StatusFile {
     /// `interactive` or `bg`.
     pub kind: Option<String>,
     pub name: Option<String>,
+    /// When the session began, which is after any dialog that held up its start.
+    pub started_at: Option<Millis>,
     /// `session:@window.%pane`, on a server that it does not name.
     pub tmux: Option<String>,
     pub entrypoint: Option<String>,
@@ -32,6 +34,10 @@ pub struct StatusFile {
 
 pub fn path(pid: u32) -> PathBuf {
     folder().join(format!("{pid}.json"))
+}
+
+pub fn path_in(config_dir: &Path, pid: u32) -> PathBuf {
+    config_dir.join(format!("sessions/{pid}.json"))
 }
 
 pub fn folder() -> PathBuf {

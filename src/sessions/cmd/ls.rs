@@ -11,7 +11,7 @@ use crate::sessions::core::listing::Listing;
 use crate::sessions::core::project::Project;
 use crate::sessions::core::scope::ProjectScope;
 use crate::sessions::core::session::{Kind, Session, State};
-use crate::sessions::core::{accounts, archive, conversations, live, popup};
+use crate::sessions::core::{accounts, archive, conversations, drive, live, popup};
 use crate::sessions::ui::{output, session_table};
 
 #[derive(clap::Args)]
@@ -77,7 +77,8 @@ pub fn run(Arguments { all, archived, scope, status, hide, sort, json, .. }: Arg
     } else if sessions.is_empty() {
         eprintln!("No sessions.");
     } else {
-        session_table::write(&mut io::stdout(), &sessions, |_| None)?;
+        let question = |session: &Session| drive::question(session).map(|it| it.summary_with_choices());
+        session_table::write(&mut io::stdout(), &sessions, question)?;
     }
     popup::hold();
     Ok(0)

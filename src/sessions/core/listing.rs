@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::accounts;
+use super::drive::{self, Question};
 use super::session::{Kind, Session};
 use crate::tmux::PaneId;
 
@@ -27,6 +28,7 @@ pub struct Listing<'a> {
     #[serde(rename = "where")]
     location: Option<String>,
     transcript: &'a Path,
+    question: Option<Question>,
 }
 
 impl<'a> Listing<'a> {
@@ -52,6 +54,7 @@ impl<'a> Listing<'a> {
             socket: session.pane.as_ref().map(|pane| pane.server.socket()),
             location: session.location(),
             transcript: &session.transcript,
+            question: drive::question(session),
         }
     }
 }

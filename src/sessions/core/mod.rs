@@ -4,6 +4,7 @@ pub mod accounts;
 pub mod archive;
 pub mod config;
 pub mod conversations;
+pub mod drive;
 pub mod end;
 pub mod folders;
 pub mod launch;

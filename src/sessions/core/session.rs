@@ -117,6 +117,12 @@ impl Session {
         self.process.with_context(|| format!("{:?} is closed", self.label()))
     }
 
+    /// The pane that it can be looked at and typed into, or an error that says that there is none.
+    pub fn interactive_pane(&self) -> Result<&Pane> {
+        let pane = self.pane.as_ref().filter(|_| self.kind != Kind::Headless);
+        pane.with_context(|| format!("{:?} is not an interactive session in a tmux pane", self.label()))
+    }
+
     /// What to call it in a message: its name, or else its title.
     pub fn label(&self) -> &str {
         self.name.as_deref().unwrap_or(&self.title)

@@ -104,7 +104,7 @@ pub(super) fn subagent_dir(transcript: &Path) -> PathBuf {
     transcript.with_extension("").join("subagents")
 }
 
-pub(super) fn subagent_transcripts(transcript: &Path) -> Vec<PathBuf> {
+pub fn subagent_transcripts(transcript: &Path) -> Vec<PathBuf> {
     subagents_under(&subagent_dir(transcript))
 }
 
@@ -126,6 +126,20 @@ fn subagents_under(dir: &Path) -> Vec<PathBuf> {
         }
     }
     found
+}
+
+/// Where a transcript is now, if it is no longer at this path. `/cd` and `EnterWorktree` move it to another project.
+pub fn moved_to(transcript: &Path) -> Option<PathBuf> {
+    if transcript.exists() {
+        return None;
+    }
+    let name = transcript.file_name()?;
+    entries(transcript.parent()?.parent()?).map(|dir| dir.join(name)).find(|path| path.is_file())
+}
+
+/// The config folder of the account that a transcript belongs to.
+pub fn config_dir_of(transcript: &Path) -> PathBuf {
+    transcript.ancestors().nth(3).map_or_else(crate::agent::claude::config_dir, Path::to_owned)
 }
 
 /// The transcript of a session, in whichever project it is.

@@ -28,9 +28,9 @@ pub use field::Field;
 pub use hash::stable_hash;
 pub use line::Line;
 pub use locate::{
-    is_conversation, is_filed_under, is_subagent, locate, project_dir, project_dir_in, project_dirs,
-    project_dirs_in, project_name, project_root, projects_dir, projects_dir_in, session_id,
-    transcripts_and_subagents_in, transcripts_in,
+    config_dir_of, is_conversation, is_filed_under, is_subagent, locate, moved_to, project_dir,
+    project_dir_in, project_dirs, project_dirs_in, project_name, project_root, projects_dir, projects_dir_in,
+    session_id, subagent_transcripts, transcripts_and_subagents_in, transcripts_in,
 };
 pub use long_line::LONGEST_LINE;
 pub use messages::{CountedMessage, Messages};

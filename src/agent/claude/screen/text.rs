@@ -1,0 +1,32 @@
+//! Plain text from a captured screen.
+
+use crate::ansi;
+
+const PANEL_LINES: usize = 24;
+
+/// Text in a form that does not depend on where Claude Code wraps it.
+pub fn without_spaces(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
+/// Whether the line is a solid rule across the pane, with which a dialog or the prompt box begins.
+pub(super) fn is_rule(line: &str) -> bool {
+    line.starts_with(['─', '▔'])
+}
+
+/// A line of a dialog without its frame. `None` if nothing else is on it.
+pub(super) fn without_frame(line: &str) -> Option<&str> {
+    let line = line.trim();
+    let line = line.strip_prefix('│').map_or(line, |rest| rest.strip_prefix(' ').unwrap_or(rest));
+    (!line.is_empty() && !line.starts_with(['─', '▔', '╌'])).then_some(line)
+}
+
+/// The words of the lowest panel on the screen, such as a menu. If there is none, the screen's last lines.
+pub fn last_panel(styled_screen: &str) -> String {
+    let screen = ansi::plain(styled_screen);
+    let lines: Vec<&str> = screen.lines().collect();
+    let parts = lines.rsplit(|line| is_rule(line));
+    let mut panels = parts.map(|part| part.iter().filter_map(|line| without_frame(line)).collect::<Vec<_>>());
+    let panel = panels.find(|panel| !panel.is_empty()).unwrap_or_default();
+    panel[panel.len().saturating_sub(PANEL_LINES)..].join("\n")
+}

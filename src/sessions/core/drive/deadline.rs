@@ -1,0 +1,28 @@
+use std::time::{Duration, Instant};
+
+/// The moment at which a command's `--timeout` runs out, if it has one.
+#[derive(Clone, Copy, Default)]
+pub struct Deadline(Option<Instant>);
+
+impl Deadline {
+    pub fn after(timeout: Option<Duration>) -> Self {
+        Self(timeout.and_then(|timeout| Instant::now().checked_add(timeout)))
+    }
+
+    pub fn extended(self, more: Duration) -> Self {
+        Self(self.0.and_then(|deadline| deadline.checked_add(more)))
+    }
+
+    pub fn left(self) -> Option<Duration> {
+        self.0.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    pub fn has_passed(self) -> bool {
+        self.left() == Some(Duration::ZERO)
+    }
+
+    /// The span, or the time that is left if that is less.
+    pub fn limit(self, span: Duration) -> Duration {
+        self.left().map_or(span, |left| left.min(span))
+    }
+}

@@ -1,0 +1,200 @@
+//! Pressing keys in one dialog. Each key follows a look that showed the same dialog, and none is repeated before
+//! Claude Code has shown that it has read the one before, so that no key is left over for the next dialog.
+
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::keyboard::{Keyboard, REACTION_TIMEOUT};
+use super::open_dialog::OpenDialog;
+use super::question::time_left;
+use crate::agent::claude::keys::{KeyAction, SUBMIT_FIELD};
+use crate::agent::claude::prompt::paste_into_field;
+use crate::agent::claude::screen::{Dialog, DialogKind};
+use crate::tmux::input::Screen;
+
+pub const REPLACED: &str = "that dialog has been answered, and another has taken its place";
+
+/// A new dialog ignores the keys that would answer it for a little less than this.
+const INPUT_DELAY: Duration = Duration::from_millis(250);
+/// After this long with no change, a key may have been ignored.
+const RETRY_DELAY: Duration = Duration::from_secs(3);
+const MOST_TRIES: usize = 3;
+/// No list or form takes more moves of the pointer to get through.
+const MOST_MOVES: usize = 60;
+
+pub struct DialogKeys<'a> {
+    keyboard: &'a Keyboard,
+    open: &'a OpenDialog,
+    /// The dialog as it was last seen.
+    dialog: Dialog,
+}
+
+#[derive(PartialEq)]
+enum Reaction {
+    Nothing,
+    Changed,
+    /// The dialog has closed, or another has taken its place.
+    Closed,
+}
+
+impl<'a> DialogKeys<'a> {
+    pub fn new(keyboard: &'a Keyboard, open: &'a OpenDialog, dialog: Dialog) -> Self {
+        Self { keyboard, open, dialog }
+    }
+
+    pub fn pick(&mut self, indexes: &[usize]) -> Result<()> {
+        let checks = self.dialog.checks();
+        if !checks.is_empty() && indexes.iter().all(|index| *index < checks.len()) {
+            return self.check_and_go_on(indexes);
+        }
+        let [index] = *indexes else { bail!("this dialog takes only one choice") };
+        if self.dialog.has_numbers() {
+            self.finish(&(index + 1).to_string(), Self::nudge)
+        } else {
+            let accept = self.keyboard.keymap.input(KeyAction::AcceptChoice)?;
+            self.finish(&accept, |keys| keys.nudge().and_then(|()| keys.point_at(index)))
+        }
+    }
+
+    pub fn close(&mut self) -> Result<()> {
+        self.finish(&self.keyboard.keymap.input(KeyAction::CloseDialog)?, Self::nudge)
+    }
+
+    pub fn enter_text(&mut self, text: &str) -> Result<()> {
+        ensure!(!self.dialog.has_typed_text(), "someone has begun to type an answer; finish it in the pane");
+        self.wait_until_ready();
+        if let Some(field) = self.dialog.text_choice() {
+            self.point_at(field)?;
+        } else if self.dialog.kind == DialogKind::Permission {
+            self.point_at(self.dialog.no().context("this dialog takes no text")?)?;
+            ensure!(self.dialog.can_amend(), "this dialog takes no text; answer no, and then use `send`");
+            self.press_within(KeyAction::Amend)?;
+        }
+        self.write_within(&paste_into_field(text))?;
+        if !self.dialog.checks().is_empty() {
+            // The text is one more checked box, and the button that goes on is under it.
+            self.press_within(KeyAction::NextChoice)?;
+        }
+        let reaction = self.write(SUBMIT_FIELD, REACTION_TIMEOUT)?;
+        ensure!(reaction != Reaction::Nothing, "Claude did not take the text; it is still in the dialog");
+        // A form moves on to its next field, and after the last one to the button that accepts it.
+        match self.dialog.yes() {
+            Some(accept) if reaction == Reaction::Changed && self.dialog.pointer() == Some(accept) => {
+                self.pick(&[accept])
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_and_go_on(&mut self, indexes: &[usize]) -> Result<()> {
+        self.nudge()?;
+        self.wait_until_ready();
+        for (index, is_checked) in self.dialog.checks().into_iter().enumerate() {
+            if is_checked != indexes.contains(&index) {
+                self.write_within(&(index + 1).to_string())?;
+            }
+        }
+        self.finish(&self.keyboard.keymap.input(KeyAction::NextQuestion)?, Self::nudge)
+    }
+
+    /// Presses the key that closes the dialog. `prepare` has to move the pointer, which proves that Claude Code has
+    /// read all earlier keys.
+    fn finish(&mut self, key: &str, prepare: impl Fn(&mut Self) -> Result<()>) -> Result<()> {
+        for earlier_tries in 0..MOST_TRIES {
+            match prepare(self) {
+                // The last key was slow, and not ignored.
+                Err(_) if earlier_tries > 0 && self.look()?.is_none() => return Ok(()),
+                prepared => prepared?,
+            }
+            self.wait_until_ready();
+            let pointer = self.dialog.pointer();
+            match self.write(key, RETRY_DELAY)? {
+                Reaction::Closed => return Ok(()),
+                Reaction::Changed if self.dialog.kind == DialogKind::Form => {
+                    bail!("the form was not accepted; it shows:\n{}", self.dialog.body.join("\n"))
+                }
+                // Only the pointer, back in its first place, tells of a second request for the very same thing.
+                Reaction::Changed if self.dialog.pointer() == Some(0) && pointer != Some(0) => return Ok(()),
+                _ => {}
+            }
+        }
+        bail!("Claude did not take the answer")
+    }
+
+    fn wait_until_ready(&self) {
+        let is_timed = self.open.waiting_since > 0 && self.open.answers_given == 0;
+        thread::sleep(if is_timed { time_left(self.open.waiting_since, INPUT_DELAY) } else { INPUT_DELAY });
+    }
+
+    /// Moves the pointer to any other choice that is no text field.
+    fn nudge(&mut self) -> Result<()> {
+        // Going up from a permission's first choice leads to No, which is the safest place to leave the pointer.
+        let is_at_top = self.dialog.pointer() == Some(0) && self.dialog.kind != DialogKind::Permission;
+        let is_on_form_field = self.dialog.kind == DialogKind::Form && self.dialog.pointer().is_none();
+        let key =
+            if is_at_top || is_on_form_field { KeyAction::NextChoice } else { KeyAction::PreviousChoice };
+        self.press_within(key)?;
+        if self.dialog.text_choice().is_some() && self.dialog.pointer() == self.dialog.text_choice() {
+            self.press_within(KeyAction::PreviousChoice)?;
+        }
+        Ok(())
+    }
+
+    fn point_at(&mut self, index: usize) -> Result<()> {
+        for _ in 0..MOST_MOVES {
+            match self.dialog.pointer() {
+                Some(pointer) if pointer == index => return Ok(()),
+                Some(pointer) if pointer > index => self.press_within(KeyAction::PreviousChoice)?,
+                None if self.dialog.kind != DialogKind::Form => {
+                    self.press_within(KeyAction::PreviousChoice)?
+                }
+                _ => self.press_within(KeyAction::NextChoice)?,
+            }
+        }
+        bail!("the pointer does not reach that choice")
+    }
+
+    fn press_within(&mut self, action: KeyAction) -> Result<()> {
+        self.write_within(&self.keyboard.keymap.input(action)?)
+    }
+
+    /// For input that changes something in the dialog and leaves it open.
+    fn write_within(&mut self, input: &str) -> Result<()> {
+        match self.write(input, REACTION_TIMEOUT)? {
+            Reaction::Changed => Ok(()),
+            Reaction::Closed => bail!(REPLACED),
+            Reaction::Nothing => bail!("the dialog does not react to keys, so it was not answered"),
+        }
+    }
+
+    fn write(&mut self, input: &str, timeout: Duration) -> Result<Reaction> {
+        let (screen, dialog) = self.look()?.context(REPLACED)?;
+        self.dialog = dialog;
+        self.keyboard.write(&screen, input)?;
+        let session = &self.keyboard.session;
+        let changed = self.keyboard.wait_for(timeout, |screen| match self.open.same_on(session, screen) {
+            Some(dialog) if !dialog.differs_from(&self.dialog) => None,
+            dialog => Some(dialog),
+        });
+        // A screen that is captured while it is being drawn can look like another, so it gets a second look.
+        let seen = match changed {
+            Ok(None) => return Ok(Reaction::Nothing),
+            Ok(Some((_, Some(dialog)))) => Some(dialog),
+            // Saying no to the trust dialog ends Claude.
+            Err(_) if !session.process.is_some_and(|process| process.is_alive()) => None,
+            Err(error) => return Err(error),
+            Ok(Some((_, None))) => self.look().ok().flatten().map(|(_, dialog)| dialog),
+        };
+        let Some(dialog) = seen else { return Ok(Reaction::Closed) };
+        self.dialog = dialog;
+        Ok(Reaction::Changed)
+    }
+
+    /// `None` if this dialog is no longer on the screen.
+    fn look(&self) -> Result<Option<(Screen, Dialog)>> {
+        let same = |screen: &Screen| self.open.same_on(&self.keyboard.session, screen);
+        self.keyboard.wait_for(Duration::from_millis(20), same)
+    }
+}

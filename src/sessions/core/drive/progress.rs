@@ -1,0 +1,85 @@
+//! What the badge's record says of a session, in the terms that driving needs.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use crate::agent::claude::history;
+use crate::agent::claude::status_file::{self, StatusFile};
+use crate::badge::watcher;
+use crate::sessions::core::session::{Session, State};
+use crate::state::{Activity, Badge, Ending, Millis};
+
+/// All times are on the wall clock, as those of the transcript are.
+pub struct Progress {
+    pub session_id: Option<String>,
+    pub transcript: Option<PathBuf>,
+    pub state: State,
+    /// When the state last changed.
+    pub since: Millis,
+    pub in_turn: bool,
+    /// No turn is running, and no background agent has yet to report.
+    pub is_at_rest: bool,
+    /// Claude waits for the answer to a dialog.
+    pub is_asking: bool,
+    /// Some dialog is open, which may be one that the user opened.
+    pub has_dialog: bool,
+    /// The tool or MCP server that a hook has named for the open dialog.
+    pub asking_tool: Option<String>,
+    pub ending: Option<Ending>,
+    /// When it last went to work from rest.
+    pub began: Option<Millis>,
+    /// When a person last submitted a prompt.
+    pub prompted: Option<Millis>,
+    /// When a hook last said how a turn ends.
+    pub ended: Option<Millis>,
+}
+
+impl Progress {
+    /// `None` once the process has ended, or has handed its conversation to a background process.
+    pub fn read(session: &Session) -> Option<Self> {
+        let record = session.pane.as_ref()?.record()?;
+        let activity = record.session.activity();
+        if Some(record.owner.process.pid) != session.pid() || activity == Some(Activity::Parked) {
+            return None;
+        }
+        let times = record.session.moments();
+        let is_asking = matches!(record.badge, Some(Badge::Question | Badge::Plan));
+        Some(Self {
+            state: State::live(record.badge),
+            since: record.since,
+            in_turn: record.session.in_turn(),
+            is_at_rest: record.session.is_at_rest(),
+            is_asking,
+            has_dialog: is_asking || activity == Some(Activity::InDialog),
+            asking_tool: record.detail().tool.map(String::from),
+            ending: record.session.ending().cloned(),
+            began: times.began,
+            prompted: times.prompted,
+            ended: times.ended,
+            session_id: record.session_id,
+            transcript: record.transcript,
+        })
+    }
+
+    /// Makes sure that the record is kept up to date, and returns the file that changes with it.
+    pub(super) fn follow(session: &Session) -> Result<PathBuf> {
+        let pane = session.interactive_pane()?;
+        ensure!(
+            Self::read(session).is_some(),
+            "{:?} runs without the claude-status plugin; start sessions with `claude-sessions new`",
+            session.label()
+        );
+        if !pane.is_watched() {
+            watcher::revive(&pane.server, pane.server_pid)?;
+        }
+        pane.record_path()
+    }
+}
+
+/// What Claude Code itself says of the session. There is no such file while a dialog holds up its start.
+pub fn read_status_file(session: &Session) -> Option<StatusFile> {
+    let process = session.process?;
+    let path = status_file::path_in(&history::config_dir_of(&session.transcript), process.pid);
+    StatusFile::read(&path, process.started)
+}
