@@ -65,6 +65,14 @@ fn a_model_costs_the_same_however_a_gateway_spells_it() {
 }
 
 #[test]
+fn a_count_may_be_written_as_a_decimal_or_as_text() {
+    let home = empty_home();
+    let usage = json!({ "input_tokens": 12.0, "output_tokens": "7", "cache_read_input_tokens": null });
+    transcript(&home, "a", &[reply_of("claude-opus-5-6", usage)]);
+    assert_eq!(tokens(&totals(&home)), [12, 7, 0, 0]);
+}
+
+#[test]
 fn an_advisor_and_a_compaction_within_a_request_are_billed_too() {
     let home = empty_home();
     let own = json!({ "type": "message", "input_tokens": 2000, "output_tokens": 200 });

@@ -91,6 +91,7 @@ fn the_stream_has_short_paths_and_neither_json_nor_boilerplate() {
         result("a", "1\tfn main() {\n2\t}\n\n<system-reminder>Mind this.</system-reminder>", false),
         call("b", "mcp__issues__list", json!({ "repo": "shop", "labels": ["bug", "ui"] })),
         result("b", r#"[{"number":7,"state":"open"}]"#, false),
+        call("d", "Bash", json!({ "command": format!("wc -l {deep} | sort") })),
         call("c", "AskUserQuestion", json!({ "questions": [{ "question": "Which one?", "options": [] }] })),
         result("c", "<tool_use_error>Bad input</tool_use_error>", true),
         json!({ "type": "assistant", "isApiErrorMessage": true, "message": { "content": r#"API Error: 529 {"error":{"message":"Overloaded"}}"# } }),
@@ -102,6 +103,7 @@ fn the_stream_has_short_paths_and_neither_json_nor_boilerplate() {
         "▸ Read …/folder/",
         "folder/main.rs",
         "↳ 2 lines",
+        "folder/main.rs | sort",
         "labels: bug, ui · repo: shop",
         "↳ number: 7 · state: open",
         "AskUserQuestion Which one?",
@@ -139,7 +141,10 @@ fn tasks_show_their_tree_criteria_and_metadata() {
     home.write(".claude/tasks/team/2.json", "{\"id\":");
     for target in ["--list team", "team"] {
         let text = run(&home, &format!("monitor tasks {target} --preset verbose"));
-        assert_shows(&text, &["#1 Shared [0/1 0%]", "[ ] plain", "log: noon  began", "size: 3"]);
+        assert_shows(
+            &text,
+            &["1 unreadable", "#1 Shared [0/1 0%]", "[ ] plain", "log: noon  began", "size: 3"],
+        );
     }
 }
 

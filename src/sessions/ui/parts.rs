@@ -17,6 +17,11 @@ pub enum Preset {
 pub trait Part: ValueEnum + Copy + PartialEq + Send + Sync + 'static {
     /// The key that toggles it, and the smallest preset that shows it.
     fn key_and_preset(self) -> (char, Preset);
+
+    /// Whether it takes the place of another part. No preset shows it then.
+    fn is_alternative(self) -> bool {
+        false
+    }
 }
 
 /// Both a view's flags and its table in the config file.
@@ -50,7 +55,7 @@ impl<P: Part> PartChoice<P> {
         let configured = if self.preset.is_some() { PartChoice::default() } else { configured };
         let preset = self.preset.or(configured.preset).unwrap_or_default();
         let is_shown = |part: &P| {
-            let by_preset = part.key_and_preset().1 <= preset;
+            let by_preset = part.key_and_preset().1 <= preset && !part.is_alternative();
             self.adjust(part, configured.adjust(part, by_preset))
         };
         Shown { preset, parts: P::value_variants().iter().copied().filter(is_shown).collect() }

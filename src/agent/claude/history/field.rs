@@ -26,6 +26,12 @@ impl<'a> Field<'a> {
         self.json() == "true"
     }
 
+    /// A whole number, which a gateway may also write as `12.0` or `"12"`. Zero for any other value.
+    pub fn count(self) -> u64 {
+        let digits = self.json().trim_matches('"');
+        digits.parse().unwrap_or_else(|_| digits.parse::<f64>().map_or(0, |number| number as u64))
+    }
+
     /// The string, or nothing for any other value.
     pub fn text(self) -> Cow<'a, str> {
         match self.json().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {

@@ -15,6 +15,7 @@ pub const LONGEST_LINE: usize = 8 << 20;
 /// How many bytes of each string are kept in a longer one.
 const LONGEST_STRING: usize = 256 << 10;
 pub(super) const CHUNK: usize = 64 << 10;
+const BLOCK: usize = 512;
 
 /// The position of the first newline in this part of the file.
 pub(super) fn first_newline(file: &File, part: Range<u64>) -> io::Result<Option<u64>> {
@@ -72,7 +73,29 @@ struct Abridger {
 }
 
 impl Abridger {
-    fn add(&mut self, mut bytes: &[u8]) {
+    fn add(&mut self, bytes: &[u8]) {
+        for block in bytes.chunks(BLOCK) {
+            if !(self.is_cut && self.skip(block)) {
+                self.add_by_token(block);
+            }
+        }
+    }
+
+    /// Passes over a block in which the string certainly does not end, and says whether this is one. That is many
+    /// times faster than stopping at each escape.
+    fn skip(&mut self, block: &[u8]) -> bool {
+        let may_end_at = |bytes: &[u8]| (bytes[2] == b'"') & ((bytes[1] != b'\\') | (bytes[0] == b'\\'));
+        // With no early exit, the compiler compares many bytes at once.
+        let may_end = block.windows(3).fold(false, |found, bytes| found | may_end_at(bytes));
+        let backslashes = block.iter().rev().take_while(|byte| **byte == b'\\').count();
+        if may_end || block.iter().take(2).any(|byte| *byte == b'"') || backslashes == block.len() {
+            return false;
+        }
+        self.is_escaped = backslashes % 2 == 1;
+        true
+    }
+
+    fn add_by_token(&mut self, mut bytes: &[u8]) {
         while !bytes.is_empty() {
             let plain = if self.is_escaped { 1 } else { memchr2(b'"', b'\\', bytes).unwrap_or(bytes.len()) };
             if plain > 0 {
@@ -122,5 +145,30 @@ fn clean_end(text: &[u8]) -> usize {
             return end;
         }
         end += next;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cut_string_ends_where_it_should_whatever_its_escapes() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        for _ in 0..200 {
+            let piece = |rng: &mut fastrand::Rng| {
+                let piece = rng.choice(["\"", "\\", "\n", "é", "plain "]).unwrap();
+                let longest = if rng.u8(..20) == 0 { 600 } else { 3 };
+                piece.repeat(rng.usize(1..longest)) + &"x".repeat(rng.usize(..2) * rng.usize(..900))
+            };
+            let tail: String = (0..rng.usize(..12)).map(|_| piece(&mut rng)).collect();
+            let line =
+                serde_json::to_string(&["x".repeat(LONGEST_STRING + 1) + &tail, tail.clone()]).unwrap();
+            let mut abridger = Abridger::default();
+            line.as_bytes().chunks(rng.usize(300..3000)).for_each(|chunk| abridger.add(chunk));
+            let [cut, whole]: [String; 2] = serde_json::from_slice(&abridger.output).unwrap();
+            assert_eq!(cut.len(), LONGEST_STRING + "…".len());
+            assert_eq!(whole, tail);
+        }
     }
 }

@@ -121,7 +121,9 @@ impl Sum for Spend {
 }
 
 fn dollars(model: &str, usage: &Usage) -> Option<f64> {
-    let rates = PRICES.models.get(&short_model_name(model))?;
+    // Most names need no more than their prefix removed, which saves working out the short name.
+    let as_written = model.strip_prefix("claude-").and_then(|name| PRICES.models.get(name));
+    let rates = as_written.or_else(|| PRICES.models.get(&short_model_name(model)))?;
     let tokens = Tokens::from(usage);
     let for_an_hour = usage.hour_cache_tokens().min(tokens.cache_creation_input_tokens);
     let input = tokens.input_tokens as f64

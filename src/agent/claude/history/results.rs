@@ -14,9 +14,10 @@ const CONFIRMATIONS: [&str; 5] = [
 ];
 
 /// How a result starts, and what to say in its place.
-const SHORT_FORMS: [(&str, &str); 8] = [
+const SHORT_FORMS: [(&str, &str); 9] = [
     ("The user doesn't want to proceed", "Refused by the user"),
     ("The user doesn't want to take this action", "Refused by the user"),
+    ("File does not exist.", "File does not exist"),
     ("Async agent launched", "Started in the background"),
     ("Command running in background", "Started in the background"),
     ("Monitor started", "Started in the background"),

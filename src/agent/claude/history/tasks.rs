@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use super::locate::entries;
+use crate::ansi;
 
 pub const HOW_TO_ENABLE: &str =
     "Current models have no task tools unless Claude starts with CLAUDE_CODE_ENABLE_TODO_TOOLS=1.";
@@ -125,7 +126,7 @@ fn as_list(value: &Value) -> &[Value] {
 
 fn plain(value: &Value) -> String {
     match value {
-        Value::String(text) => text.clone(),
+        Value::String(text) => ansi::plain(text),
         Value::Null => String::new(),
         other => other.to_string(),
     }

@@ -10,12 +10,12 @@ use super::field::Field;
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
 pub struct Usage<'a> {
-    input_tokens: Option<u64>,
-    output_tokens: Option<u64>,
-    cache_read_input_tokens: Option<u64>,
-    cache_creation_input_tokens: Option<u64>,
-    cache_creation: Option<CacheCreation>,
-    server_tool_use: Option<ServerToolUse>,
+    input_tokens: Field<'a>,
+    output_tokens: Field<'a>,
+    cache_read_input_tokens: Field<'a>,
+    cache_creation_input_tokens: Field<'a>,
+    cache_creation: Option<CacheCreation<'a>>,
+    server_tool_use: Option<ServerToolUse<'a>>,
     speed: Field<'a>,
     inference_geo: Field<'a>,
     iterations: Field<'a>,
@@ -25,14 +25,16 @@ pub struct Usage<'a> {
     pub(super) model: Field<'a>,
 }
 
-#[derive(Deserialize)]
-struct CacheCreation {
-    ephemeral_1h_input_tokens: Option<u64>,
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct CacheCreation<'a> {
+    ephemeral_1h_input_tokens: Field<'a>,
 }
 
-#[derive(Deserialize)]
-struct ServerToolUse {
-    web_search_requests: Option<u64>,
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct ServerToolUse<'a> {
+    web_search_requests: Field<'a>,
 }
 
 impl<'a> Usage<'a> {
@@ -46,11 +48,11 @@ impl<'a> Usage<'a> {
 
     /// The part of the cache writes that is kept for an hour, and costs more.
     pub fn hour_cache_tokens(&self) -> u64 {
-        self.cache_creation.as_ref().and_then(|cache| cache.ephemeral_1h_input_tokens).unwrap_or(0)
+        self.cache_creation.as_ref().map_or(0, |cache| cache.ephemeral_1h_input_tokens.count())
     }
 
     pub fn web_searches(&self) -> u64 {
-        self.server_tool_use.as_ref().and_then(|tools| tools.web_search_requests).unwrap_or(0)
+        self.server_tool_use.as_ref().map_or(0, |tools| tools.web_search_requests.count())
     }
 
     pub fn is_us_only(&self) -> bool {
@@ -88,10 +90,10 @@ impl Tokens {
 impl From<&Usage<'_>> for Tokens {
     fn from(usage: &Usage) -> Tokens {
         Tokens {
-            input_tokens: usage.input_tokens.unwrap_or(0),
-            output_tokens: usage.output_tokens.unwrap_or(0),
-            cache_read_input_tokens: usage.cache_read_input_tokens.unwrap_or(0),
-            cache_creation_input_tokens: usage.cache_creation_input_tokens.unwrap_or(0),
+            input_tokens: usage.input_tokens.count(),
+            output_tokens: usage.output_tokens.count(),
+            cache_read_input_tokens: usage.cache_read_input_tokens.count(),
+            cache_creation_input_tokens: usage.cache_creation_input_tokens.count(),
         }
     }
 }

@@ -75,13 +75,14 @@ impl AgentMonitor {
     /// Those still running first.
     fn rows(&self) -> Vec<AgentRow<'_>> {
         let now = Timestamp::now().as_second();
+        let project = events::project_root(&self.session.cwd);
         let row = |agent| {
             let status = self.status(agent, now);
             let seconds = match (status, agent.stats.started) {
                 (SubagentStatus::Running, Some(started)) => (now - started).max(0) as u64,
                 _ => agent.stats.seconds(),
             };
-            AgentRow { agent, project: &self.session.cwd, status, seconds, spend: agent.stats.spend_with([]) }
+            AgentRow { agent, project, status, seconds, spend: agent.stats.spend_with([]) }
         };
         let mut rows: Vec<AgentRow> = self.subagents.list().into_iter().map(row).collect();
         rows.sort_by_key(|row| !row.is_running());

@@ -74,7 +74,7 @@ fn title(conversation: &Conversation, width: usize) -> Line<'static> {
         }
         other => Span::styled(format!("{}  ", other.name()), theme::FAINT),
     };
-    let title = fit(conversation.title().unwrap_or("Session"), width / 2);
+    let title = fit(conversation.title().or(session.title.lines().next()).unwrap_or("Session"), width / 2);
     let mut spans = vec![
         state,
         Span::styled(title, theme::STRONG),

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use super::common::{CommonArgs, SessionMonitor};
 use super::follower::Follower;
 use crate::sessions::core::session::Session;
+use crate::sessions::ui::events;
 use crate::sessions::ui::page::{Monitor, Page};
 use crate::sessions::ui::pager::Output;
 use crate::sessions::ui::parts::{PartChoice, Shown};
@@ -79,7 +80,12 @@ impl Monitor for ConversationMonitor {
             let explanation = format!("Session {} shows here from its first prompt.", session.short_id());
             return Page::waiting("No prompt yet", &explanation, width);
         }
-        let body = rows::lines(&stream.select(shown, self.max_events), shown, &session.cwd, width);
+        let body = rows::lines(
+            &stream.select(shown, self.max_events, true),
+            shown,
+            events::project_root(&session.cwd),
+            width,
+        );
         Page::stream(header::lines(&self.conversation, shown, width), body)
     }
 
@@ -108,7 +114,7 @@ impl Monitor for ConversationMonitor {
             "hook_errors": stats.hook_errors,
             "api_errors": stats.api_errors,
             "compactions": stats.compactions,
-            "events": conversation.stream.select(shown, self.max_events),
+            "events": conversation.stream.select(shown, self.max_events, shown.has(SessionPart::Threading)),
         })
     }
 }

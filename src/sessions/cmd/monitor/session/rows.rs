@@ -90,7 +90,10 @@ impl RowLayout<'_> {
         let words =
             [event.tool.clone(), id.map(|id| format!("({id})")), Some(events::readable(text, self.project))];
         let text = words.into_iter().flatten().collect::<Vec<_>>().join(" ");
-        let mut rows = excerpt(&text, width, row_limit(event.kind, self.shown.preset));
+        let mut rows = match row_limit(event.kind, self.shown.preset) {
+            1 => excerpt(&events::with_short_paths(&text, width), width, 1),
+            limit => excerpt(&text, width, limit),
+        };
         if rows.is_empty() && event.failed {
             rows.push("failed".into());
         }

@@ -64,8 +64,8 @@ impl EventStream {
         }
     }
 
-    /// The last `limit` events that are not hidden, in the order in which to show them.
-    pub fn select(&self, shown: &Shown<SessionPart>, limit: usize) -> Vec<&StreamItem> {
+    /// The last `limit` events that are not hidden. `is_threaded` puts each result right after its call.
+    pub fn select(&self, shown: &Shown<SessionPart>, limit: usize, is_threaded: bool) -> Vec<&StreamItem> {
         let side_count = if shown.has(SessionPart::Sidechains) { self.side.len() } else { 0 };
         let mut side = self.side.iter().take(side_count).peekable();
         let mut items = Vec::new();
@@ -75,7 +75,7 @@ impl EventStream {
         }
         items.extend(side);
         items.retain(|item| shown.has(part(item.event.kind)));
-        if shown.has(SessionPart::Threading) {
+        if is_threaded {
             items = results_under_calls(items);
         }
         items.split_off(items.len().saturating_sub(limit))

@@ -10,21 +10,27 @@ const SAME_REMOVAL: Duration = Duration::from_secs(1);
 
 pub struct Board {
     pub name: String,
+    /// How many task files are damaged, and have never been read.
+    pub unreadable: usize,
     present: HashMap<String, Task>,
     removed: HashMap<String, (Task, Instant)>,
 }
 
 impl Board {
     pub fn new(name: &str) -> Board {
-        Board { name: name.into(), present: HashMap::new(), removed: HashMap::new() }
+        Board { name: name.into(), unreadable: 0, present: HashMap::new(), removed: HashMap::new() }
     }
 
     pub fn read(&mut self) {
         let mut before = std::mem::take(&mut self.present);
+        self.unreadable = 0;
         for (file, task) in tasks::read(&tasks::dir(&self.name)) {
             // A file that is being written keeps its last contents.
             let last = before.remove(&file);
-            self.present.extend(task.or(last).map(|task| (file, task)));
+            match task.or(last) {
+                Some(task) => _ = self.present.insert(file, task),
+                None => self.unreadable += 1,
+            }
         }
         let now = Instant::now();
         if !before.is_empty() {

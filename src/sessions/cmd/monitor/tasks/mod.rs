@@ -84,6 +84,7 @@ impl Monitor for Board {
     fn page(&self, shown: &Shown<TaskPart>, width: usize) -> Page {
         let dir = tasks::dir(&self.name);
         match &self.tasks()[..] {
+            [] if self.unreadable > 0 => view::page(self, shown, width),
             [] if tasks::was_used(&dir) => Page::waiting(
                 "No open tasks",
                 "Claude Code removes a list once all of it is completed.",
@@ -94,7 +95,7 @@ impl Monitor for Board {
                 &format!("{HOW_TO_ENABLE}\nLooking in {}", short_path(&dir)),
                 width,
             ),
-            tasks => view::page(tasks, self.is_cleared(), shown, width),
+            _ => view::page(self, shown, width),
         }
     }
 

@@ -28,4 +28,8 @@ impl Part for TaskPart {
             TaskPart::Metadata => ('m', Preset::Verbose),
         }
     }
+
+    fn is_alternative(self) -> bool {
+        self == TaskPart::Table
+    }
 }

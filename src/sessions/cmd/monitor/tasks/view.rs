@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
+use super::board::Board;
 use super::part::TaskPart;
 use crate::agent::claude::history::tasks::Task;
 use crate::sessions::ui::page::Page;
@@ -12,7 +13,8 @@ use crate::sessions::ui::parts::{Preset, Shown};
 use crate::sessions::ui::table::{Column, table};
 use crate::sessions::ui::{lines, theme};
 
-pub fn page(all: &[&Task], is_cleared: bool, shown: &Shown<TaskPart>, width: usize) -> Page {
+pub fn page(board: &Board, shown: &Shown<TaskPart>, width: usize) -> Page {
+    let all = board.tasks();
     let count = |test: fn(&Task) -> bool| all.iter().filter(|task| test(task)).count();
     let done = count(Task::is_completed);
     let active = count(Task::is_in_progress);
@@ -22,7 +24,8 @@ pub fn page(all: &[&Task], is_cleared: bool, shown: &Shown<TaskPart>, width: usi
         format!("Tasks {} {}", lines::gauge(done as u64, all.len() as u64, 10), progress(done, all.len())),
         if_any(active, "in progress"),
         if_any(all.len() - done - active, "pending"),
-        if is_cleared { "list removed".into() } else { String::new() },
+        if_any(board.unreadable, "unreadable"),
+        if board.is_cleared() { "list removed".into() } else { String::new() },
     ];
     let header = [lines::facts(summary, width), vec![lines::rule(width)]].concat();
 
