@@ -149,6 +149,14 @@ fn tasks_show_their_tree_criteria_and_metadata() {
 }
 
 #[test]
+fn a_session_of_another_account_shows_its_own_tasks() {
+    let home = sample_home();
+    std::fs::rename(home.path(".claude"), home.path("work")).unwrap();
+    home.write(".config/claude-status/config.toml", "[accounts]\nwork = '~/work'\n");
+    assert_shows(&run(&home, "monitor tasks 1111"), &["1/3 33%"]);
+}
+
+#[test]
 fn every_task_is_in_the_tree_once_whatever_its_cycles() {
     let home = empty_home();
     for seed in 0..20 {

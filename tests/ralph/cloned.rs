@@ -122,6 +122,14 @@ fn an_edit_to_the_state_of_the_user_s_own_loop_changes_none_of_its_flags() {
     assert!(outcome(&mut ralph(&home, &["start"])).1.starts_with("Resuming RALPH.md"));
     assert_eq!(last_arguments(&home), "auto --model mine --max-budget-usd 5");
     assert_eq!(status(&home)["last_round"], 103);
+
+    // Nor does it bring back the flags of a loop that was completed.
+    home.write(FILE, "- [x] a\n");
+    assert_eq!(outcome(&mut ralph(&home, &["start"])).0, 0);
+    home.write(FILE, "- [ ] b\n");
+    home.write(STATE, state.to_string());
+    outcome(&mut ralph(&home, &["start"]));
+    assert_eq!(last_arguments(&home), "acceptEdits --model mine --max-budget-usd 2");
 }
 
 #[test]

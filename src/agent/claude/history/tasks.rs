@@ -89,9 +89,9 @@ impl Task {
 }
 
 /// The folder of a session's list, or of one named with `CLAUDE_CODE_TASK_LIST_ID`.
-pub fn dir(list: &str) -> PathBuf {
+pub fn dir(config_dir: &Path, list: &str) -> PathBuf {
     let name = list.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_', "-");
-    crate::agent::claude::config_dir().join("tasks").join(name)
+    config_dir.join("tasks").join(name)
 }
 
 /// Whether the folder once held tasks that Claude Code has since removed.

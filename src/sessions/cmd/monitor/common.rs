@@ -51,7 +51,8 @@ impl<P: Part> CommonArgs<P> {
 
     /// Shows the monitor for whichever session the target leads to.
     pub fn show<M: SessionMonitor<Part = P>>(&self, shown: Shown<P>, options: M::Options) -> Result<u8> {
-        let mut following = Following::<M> { follower: self.target.follow()?, options, monitor: None };
+        let mut following =
+            Following::<M> { follower: self.target.follow(M::NEEDS_CONVERSATION)?, options, monitor: None };
         pager::show(&mut following, shown, self.output())
     }
 }
@@ -80,7 +81,7 @@ impl<M: SessionMonitor> Monitor for Following<M> {
     }
 
     fn watched(&self) -> Vec<PathBuf> {
-        let mut paths = self.follower.watched(M::NEEDS_CONVERSATION);
+        let mut paths = self.follower.watched();
         paths.extend(self.monitor.iter().flat_map(M::watched));
         paths
     }

@@ -51,12 +51,14 @@ enum Rule {
 pub struct Follower {
     rule: Rule,
     session: Option<Session>,
+    /// False if only the folder is shown.
+    needs_conversation: bool,
     /// The folder's transcripts at the last look.
     seen: HashSet<PathBuf>,
 }
 
 impl TargetArgs {
-    pub fn follow(&self) -> Result<Follower> {
+    pub fn follow(&self, needs_conversation: bool) -> Result<Follower> {
         let (rule, session) = match (self.name.as_deref(), &self.project, self.pane.as_deref()) {
             (_, Some(folder), _) => (folder_rule(folder)?, None),
             (Some(name), ..) if Path::new(name).is_dir() => (folder_rule(name.as_ref())?, None),
@@ -74,7 +76,7 @@ impl TargetArgs {
                 None => (folder_rule(".".as_ref())?, None),
             },
         };
-        Ok(Follower { rule, session, seen: HashSet::new() })
+        Ok(Follower { rule, session, needs_conversation, seen: HashSet::new() })
     }
 
     pub fn is_given(&self) -> bool {
@@ -110,12 +112,9 @@ impl Follower {
     }
 
     /// The paths whose changes call for a refresh.
-    pub fn watched(&self, needs_conversation: bool) -> Vec<PathBuf> {
-        if !needs_conversation && matches!(self.rule, Rule::Conversation | Rule::Folder(_)) {
-            return Vec::new();
-        }
-        let mut paths = live::watch_paths();
-        if needs_conversation {
+    pub fn watched(&self) -> Vec<PathBuf> {
+        let mut paths = if self.needs_live_sessions() { live::watch_paths() } else { Vec::new() };
+        if self.needs_conversation {
             paths.extend(self.followed_folder().map(history::project_dir));
         }
         paths
@@ -138,7 +137,8 @@ impl Follower {
     fn find(&mut self) -> Option<Session> {
         let live = match &self.rule {
             Rule::Pane(pane) => Vec::from_iter(live::in_pane(pane)),
-            _ => live::list(),
+            _ if self.needs_live_sessions() => live::list(),
+            _ => Vec::new(),
         };
         let followed = match &mut self.rule {
             Rule::Conversation | Rule::Folder(_) => None,
@@ -152,7 +152,7 @@ impl Follower {
                 found
             }
         };
-        if let Some(session) = followed.filter(|session| !session.id.is_empty()) {
+        if let Some(session) = followed {
             return Some(session.clone());
         }
         let stored = self.newer_in_folder().or_else(|| self.session.clone())?;
@@ -163,6 +163,11 @@ impl Follower {
                 && (is_same_file(&session.transcript, &closed.transcript) || !closed.transcript.exists())
         };
         Some(live.into_iter().find(runs_it).unwrap_or(closed))
+    }
+
+    /// They give a conversation its badge. A folder depends on them only if the rule finds it through them.
+    fn needs_live_sessions(&self) -> bool {
+        self.needs_conversation || !matches!(self.rule, Rule::Conversation | Rule::Folder(_))
     }
 
     fn followed_folder(&self) -> Option<&Path> {

@@ -45,10 +45,7 @@ impl Loop {
         let stop =
             self.run_rounds(&job).unwrap_or_else(|error| Stop::new(LoopStatus::Failed, format!("{error:#}")));
         self.state.stop(stop.status, stop.reason);
-        let saved = self.tree.save_state(&self.state);
-        self.record.process = None;
-        self.record.claude = None;
-        let saved = saved.and(self.tree.save_record(&self.record));
+        let saved = self.tree.save_stopped(&self.state, self.record);
         let (badge, code) = match stop.status {
             LoopStatus::Completed => (Some(Badge::Done), 0),
             LoopStatus::Cancelled => (None, EXIT_CANCELLED),

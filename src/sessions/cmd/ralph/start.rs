@@ -57,7 +57,12 @@ impl Args {
         if checklist.progress().is_complete() && options.check().is_none() && !state.had_check {
             if resumes {
                 state.stop(LoopStatus::Completed, ALL_TICKED.into());
-                tree.save_state(&state)?;
+                let record = record.unwrap_or(LoopRecord {
+                    project: tree.root.clone(),
+                    file,
+                    ..LoopRecord::default()
+                });
+                tree.save_stopped(&state, record)?;
             }
             log::line(&format!("Nothing to do: {ALL_TICKED} in {}", state.file.display()));
             return Ok(0);

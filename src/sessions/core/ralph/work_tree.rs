@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::options::LoopOptions;
 use super::record::{self, LoopRecord};
 use super::state::{LoopState, LoopStatus};
 use crate::sessions::core::config::Store;
@@ -90,6 +91,19 @@ impl WorkTree {
              the file's name yourself, and otherwise use --fresh"
         );
         Ok(file)
+    }
+
+    /// Saves a loop that has stopped. The flags of a complete one are forgotten, so that a state file which claims
+    /// otherwise cannot bring them back.
+    pub fn save_stopped(&self, state: &LoopState, mut record: LoopRecord) -> Result<()> {
+        record.process = None;
+        record.claude = None;
+        if state.status == LoopStatus::Completed {
+            record.flags = LoopOptions::default();
+        }
+        // The state comes first, because one that says `running` with no process looks like a crash.
+        let saved = self.save_state(state);
+        saved.and(self.save_record(&record))
     }
 
     pub fn save_state(&self, state: &LoopState) -> Result<()> {

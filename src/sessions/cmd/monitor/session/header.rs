@@ -4,7 +4,7 @@ use ratatui::text::{Line, Span};
 
 use super::conversation::Conversation;
 use super::part::SessionPart;
-use crate::agent::claude::history::{Stats, ranked, short_model_name};
+use crate::agent::claude::history::{Stats, brief_prompt, ranked, short_model_name};
 use crate::sessions::core::session::State;
 use crate::sessions::ui::format::{self, count, counted};
 use crate::sessions::ui::parts::{Preset, Shown};
@@ -74,7 +74,9 @@ fn title(conversation: &Conversation, width: usize) -> Line<'static> {
         }
         other => Span::styled(format!("{}  ", other.name()), theme::FAINT),
     };
-    let title = fit(conversation.title().or(session.title.lines().next()).unwrap_or("Session"), width / 2);
+    let prompt = brief_prompt(&session.title);
+    let title = conversation.title().or(prompt.trim().lines().next()).unwrap_or("Session");
+    let title = fit(title, width / 2);
     let mut spans = vec![
         state,
         Span::styled(title, theme::STRONG),

@@ -1,15 +1,20 @@
 //! A task list as last seen. Claude Code deletes the files seconds after the last task is completed.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use crate::agent::claude;
 use crate::agent::claude::history::tasks::{self, Task};
+use crate::sessions::core::accounts;
+use crate::sessions::core::session::Session;
 
 /// Files that vanish this close together were removed together.
 const SAME_REMOVAL: Duration = Duration::from_secs(1);
 
 pub struct Board {
     pub name: String,
+    pub dir: PathBuf,
     /// How many task files are damaged, and have never been read.
     pub unreadable: usize,
     present: HashMap<String, Task>,
@@ -17,14 +22,18 @@ pub struct Board {
 }
 
 impl Board {
-    pub fn new(name: &str) -> Board {
-        Board { name: name.into(), unreadable: 0, present: HashMap::new(), removed: HashMap::new() }
+    /// The list of this name, in the account that the session belongs to.
+    pub fn new(name: &str, session: Option<&Session>) -> Board {
+        let account = session.and_then(|session| accounts::of(&session.transcript));
+        let config_dir = account.map_or_else(claude::config_dir, |account| account.config_dir.clone());
+        let dir = tasks::dir(&config_dir, name);
+        Board { name: name.into(), dir, unreadable: 0, present: HashMap::new(), removed: HashMap::new() }
     }
 
     pub fn read(&mut self) {
         let mut before = std::mem::take(&mut self.present);
         self.unreadable = 0;
-        for (file, task) in tasks::read(&tasks::dir(&self.name)) {
+        for (file, task) in tasks::read(&self.dir) {
             // A file that is being written keeps its last contents.
             let last = before.remove(&file);
             match task.or(last) {

@@ -36,10 +36,11 @@ impl Args {
     pub fn run(self, configured: PartChoice<TaskPart>) -> Result<u8> {
         let shown = self.common.parts.over(configured);
         let target = &self.common.target;
-        let is_list =
-            |name: &String| !name.is_empty() && tasks::dir(name).is_dir() && target.follow().is_err();
+        let is_list = |name: &String| {
+            !name.is_empty() && Board::new(name, None).dir.is_dir() && target.follow(true).is_err()
+        };
         if let Some(list) = self.list.or_else(|| target.name.clone().filter(is_list)) {
-            return pager::show(&mut Board::new(&list), shown, self.common.output());
+            return pager::show(&mut Board::new(&list, None), shown, self.common.output());
         }
         let inherited = if target.is_given() { None } else { env::var(TASK_LIST).ok() };
         self.common.show::<Board>(shown, inherited.filter(|list| !list.is_empty()))
@@ -51,7 +52,10 @@ impl SessionMonitor for Board {
     type Options = Option<String>;
 
     fn open(follower: &Follower, list: &Option<String>) -> Result<Option<Self>> {
-        Ok(list.as_ref().or(follower.session().map(|session| &session.id)).map(|name| Board::new(name)))
+        Ok(list
+            .as_ref()
+            .or(follower.session().map(|session| &session.id))
+            .map(|name| Board::new(name, follower.session())))
     }
 
     fn update_session(&mut self, session: &Session) {
@@ -60,7 +64,7 @@ impl SessionMonitor for Board {
         let named = variables::of_process(pid, &[TASK_LIST]).into_values().find(|list| !list.is_empty());
         let name = named.as_ref().unwrap_or(&session.id);
         if self.name != *name {
-            *self = Board::new(name);
+            *self = Board::new(name, Some(session));
         }
     }
 
@@ -78,21 +82,21 @@ impl Monitor for Board {
     }
 
     fn watched(&self) -> Vec<PathBuf> {
-        vec![tasks::dir(&self.name)]
+        vec![self.dir.clone()]
     }
 
     fn page(&self, shown: &Shown<TaskPart>, width: usize) -> Page {
-        let dir = tasks::dir(&self.name);
+        let dir = &self.dir;
         match &self.tasks()[..] {
             [] if self.unreadable > 0 => view::page(self, shown, width),
-            [] if tasks::was_used(&dir) => Page::waiting(
+            [] if tasks::was_used(dir) => Page::waiting(
                 "No open tasks",
                 "Claude Code removes a list once all of it is completed.",
                 width,
             ),
             [] => Page::waiting(
                 "No tasks yet",
-                &format!("{HOW_TO_ENABLE}\nLooking in {}", short_path(&dir)),
+                &format!("{HOW_TO_ENABLE}\nLooking in {}", short_path(dir)),
                 width,
             ),
             _ => view::page(self, shown, width),
