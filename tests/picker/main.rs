@@ -7,3 +7,4 @@ mod projects;
 mod search;
 mod sessions;
 mod text;
+mod triage;

@@ -27,14 +27,15 @@ fn follows_a_live_session_previews_its_pane_and_jumps_to_it() {
     wait_for_rows(&picker, &["idle     deployer", "An old one"]);
     wait_for_cursor(&picker, "An old one");
     work.submit("deploy");
-    wait_for_rows(&picker, &["❓ question deployer", "An old one"]);
+    wait_for_rows(&picker, &["❓ question deployer", "Bash: risky-job upload", "An old one"]);
     picker.keys(&["Up"]);
-    assert!(picker.wait_for_text("Do you want to proceed?").contains("question · main:1"));
+    assert!(picker.wait_for_text("Bash needs permission").contains("question · main:1"));
 
-    for (filter, row) in [("· live", "deployer"), ("· question", "deployer"), ("· closed", "An old one")] {
+    let blocked = &["deployer", "risky-job"][..];
+    for (filter, rows) in [("· live", blocked), ("· question", blocked), ("· closed", &["An old one"])] {
         picker.keys(&["C-t"]);
         picker.wait_for_text(&format!("~/project {filter}"));
-        wait_for_rows(&picker, &[row]);
+        wait_for_rows(&picker, rows);
     }
     picker.keys(&["C-t", "M-t"]);
     let menu = picker.wait_for_text("[ ] question 1");
@@ -43,7 +44,7 @@ fn follows_a_live_session_previews_its_pane_and_jumps_to_it() {
     };
     picker.keys(&[&number("question"), &number("idle"), "Enter"]);
     picker.wait_for_text("~/project · question, idle");
-    wait_for_rows(&picker, &["deployer"]);
+    wait_for_rows(&picker, blocked);
 
     work.keys(&["Escape"]);
     wait_for_cursor(&picker, "idle");

@@ -1,7 +1,8 @@
 //! The line that a search found, made to fit.
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthStr;
 
+use super::lines::last_cells;
 use crate::agent::claude::history::{EventKind, Match};
 use crate::text::{fit, one_line};
 
@@ -24,16 +25,4 @@ impl Excerpt {
             last_cells(&one_line(&found.line[..found.phrase.start]), room - after.width().min(room / 2));
         Self { after: fit(&after, room.saturating_sub(before.width())), before: speaker + &before, phrase }
     }
-}
-
-fn last_cells(text: &str, width: usize) -> String {
-    if text.width() <= width {
-        return text.into();
-    }
-    let mut used = 0;
-    let fitting = text.char_indices().rev().take_while(|(_, character)| {
-        used += character.width().unwrap_or(0);
-        used < width
-    });
-    fitting.last().map_or(String::new(), |(start, _)| format!("…{}", &text[start..]))
 }

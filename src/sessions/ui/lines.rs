@@ -2,7 +2,7 @@
 
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use unicode_width::UnicodeWidthStr;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::text::{fit, one_line};
 
@@ -39,6 +39,19 @@ fn break_point(line: &str, width: usize) -> usize {
 
 pub fn wrap(text: &str, style: Style, width: usize) -> Vec<Line<'static>> {
     wrapped(text, width).map(|line| Line::styled(line, style)).collect()
+}
+
+/// The end of a line of text in at most `width` cells, after an ellipsis if it was cut.
+pub fn last_cells(text: &str, width: usize) -> String {
+    if text.width() <= width {
+        return text.into();
+    }
+    let mut used = 0;
+    let fitting = text.char_indices().rev().take_while(|(_, character)| {
+        used += character.width().unwrap_or(0);
+        used < width
+    });
+    fitting.last().map_or(String::new(), |(start, _)| format!("…{}", &text[start..]))
 }
 
 /// Short facts with dots between them, on as few lines as fit. Empty ones are left out.

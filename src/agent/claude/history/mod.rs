@@ -44,5 +44,5 @@ pub use search::{Match, Phrase};
 pub use stats::{Stats, ranked};
 pub use subagent::{Subagent, SubagentStatus, Subagents};
 pub use summary::{MessageCounter, Summary, last_messages, starting_commit, summaries};
-pub use tool::{EDITING_TOOLS, describe_input};
+pub use tool::{EDITING_TOOLS, describe_input, takes_file};
 pub use usage::Tokens;

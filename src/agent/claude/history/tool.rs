@@ -23,6 +23,11 @@ const MAIN_INPUTS: [&str; 12] = [
 /// The tools that change files.
 pub const EDITING_TOOLS: [&str; 4] = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
 
+/// Whether the main input of this tool is the path of a file.
+pub fn takes_file(tool: &str) -> bool {
+    tool == "Read" || EDITING_TOOLS.contains(&tool)
+}
+
 /// The main input of a call, such as its command or file. Failing that, all of its inputs as `name: value`.
 pub fn describe_input(input: Field) -> String {
     let members: BTreeMap<String, Field> = input.get().unwrap_or_default();

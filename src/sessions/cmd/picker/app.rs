@@ -1,5 +1,6 @@
 //! The loop: it draws the model, feeds it keys and updates, and carries out its effects.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::mpsc;
 use std::thread::{self, Scope};
@@ -9,12 +10,11 @@ use anyhow::Result;
 use ratatui::crossterm::terminal;
 
 use super::loader::Loader;
-use super::model::{Effect, Ending, Mode, Model, Notice, Update};
+use super::model::{Effect, Mode, Model, Update};
 use super::preview::Source;
 use super::worker::{self, Previewer, Searcher};
-use super::{keys, view};
-use crate::sessions::core::session::{Session, State};
-use crate::sessions::core::{accounts, archive, end, live, servers, show, start};
+use super::{actions, keys, view};
+use crate::sessions::core::{accounts, archive, drive, live};
 use crate::sessions::ui::{Event, Screen};
 use crate::system;
 
@@ -29,9 +29,8 @@ pub fn run(mut model: Model) -> Result<u8> {
         // The terminal is given back before leaving, because going to a session may attach tmux in it.
         let effect = thread::scope(|scope| App::open(&mut model)?.run_until_left(scope))?;
         let left = match effect {
-            Effect::Open(session) if session.state == State::Closed => resume(&session),
-            Effect::Open(session) => show::show(&session),
-            Effect::New(folder) => start::open(&folder, None),
+            Effect::Open(session) => actions::open(&session),
+            Effect::New(folder) => actions::start(&folder),
             _ => Ok(0),
         };
         match left {
@@ -45,15 +44,6 @@ pub fn run(mut model: Model) -> Result<u8> {
     }
 }
 
-fn resume(session: &Session) -> Result<u8> {
-    let isolated = servers::is_isolated().then_some("--isolated");
-    accounts::switch_to_owner(
-        &session.transcript,
-        ["new", "--resume", &session.id].into_iter().chain(isolated),
-    )?;
-    start::open(&session.cwd, Some(&session.id))
-}
-
 struct App<'a> {
     model: &'a mut Model,
     screen: Screen<Update>,
@@ -64,6 +54,8 @@ struct App<'a> {
     searcher: Searcher,
     previewer: Previewer,
     previewed: Option<Source>,
+    /// The pids of the sessions whose questions are being read.
+    reading_questions: HashSet<Option<u32>>,
 }
 
 impl<'a> App<'a> {
@@ -98,6 +90,7 @@ impl<'a> App<'a> {
             searcher: Searcher::start(updates.clone()),
             previewer: Previewer::start(updates),
             previewed: None,
+            reading_questions: HashSet::new(),
         };
         app.watch();
         app.draw()?;
@@ -115,7 +108,13 @@ impl<'a> App<'a> {
             events.sort_by_key(|event| !matches!(event, Event::Key(_) | Event::Paste(_)));
             for event in events {
                 match self.handle(event) {
-                    Some(Effect::End(ending)) => self.in_background(scope, move || end_session(&ending)),
+                    Some(Effect::End(ending)) => self.in_background(scope, move || actions::end(&ending)),
+                    Some(Effect::Answer { session, dialog, answer }) => {
+                        self.in_background(scope, move || actions::answer(session, &dialog, answer));
+                    }
+                    Some(Effect::Send { session, text }) => {
+                        self.in_background(scope, move || actions::send(session, text))
+                    }
                     Some(Effect::Archive { id, is_archived }) => {
                         let stored = archive::set(&id, is_archived);
                         self.model
@@ -135,7 +134,12 @@ impl<'a> App<'a> {
     fn handle(&mut self, event: Event<Update>) -> Option<Effect> {
         match event {
             Event::Key(key) => return keys::press(self.model, key),
-            Event::Message(update) => return self.model.apply(update),
+            Event::Message(update) => {
+                if let Update::Asked(session, _) = &update {
+                    self.reading_questions.remove(&session.pid());
+                }
+                return self.model.apply(update);
+            }
             Event::Paste(text) => keys::paste(self.model, &text),
             Event::Files(paths) => self.files_changed(paths),
             Event::Resize => {}
@@ -154,8 +158,24 @@ impl<'a> App<'a> {
             self.previewer.show(wanted.clone());
             self.previewed = wanted;
         }
-        let _ = self.counts.send(self.model.list.uncounted(in_view));
+        let _ = self.counts.send(self.model.list.uncounted(in_view.clone()));
+        in_view.for_each(|position| self.read_question(position));
         Ok(())
+    }
+
+    /// Each on a thread of its own, because a dialog that has just opened takes a moment to be drawn.
+    fn read_question(&mut self, position: usize) {
+        let pid = self.model.list.row(position).session.pid();
+        if !self.reading_questions.contains(&pid)
+            && let Some(session) = self.model.list.take_unread_question(position)
+        {
+            self.reading_questions.insert(pid);
+            let updates = self.screen.sender();
+            thread::spawn(move || {
+                let question = drive::question(&session);
+                updates.send(Update::Asked(session.into(), question));
+            });
+        }
     }
 
     fn watch(&self) {
@@ -193,20 +213,6 @@ impl<'a> App<'a> {
             updates.send(work());
             let _ = sessions.send(());
         });
-    }
-}
-
-fn end_session(Ending { session, then_archive }: &Ending) -> Update {
-    // It is archived first, because ending the last session of a server also closes a popup that shows the picker.
-    let archived = if *then_archive { archive::set(&session.id, true) } else { Ok(()) };
-    let done = if *then_archive {
-        "Ended and archived. ^V shows the archive"
-    } else {
-        "Ended. Its conversation is kept"
-    };
-    match archived.and_then(|()| end::end(session)) {
-        Ok(()) => Update::Notice(Notice::Info(done.into())),
-        Err(error) => Update::failure(&error),
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::row::{MessageCount, Row, SearchState};
 use crate::agent::claude::history::{self, Summary};
+use crate::sessions::core::drive::Question;
 use crate::sessions::core::project::Project;
 use crate::sessions::core::session::Session;
 
@@ -69,8 +70,12 @@ impl Catalog {
     pub fn set_live(&mut self, sessions: Vec<Session>) {
         let before = std::mem::take(&mut self.by_pid);
         for &index in before.values() {
-            let id = std::mem::take(&mut self.rows[index].session.id);
-            self.rows[index].session = Session { id, ..Session::default() };
+            let row = &mut self.rows[index];
+            if !sessions.iter().any(|session| is_same_moment(session, &row.session)) {
+                row.question = None;
+            }
+            row.is_question_current = false;
+            row.session = Session { id: std::mem::take(&mut row.session.id), ..Session::default() };
         }
         // A process that is still in the same conversation keeps its row, so those are placed first.
         let mut placed: Vec<(Option<usize>, Session)> = sessions
@@ -92,6 +97,15 @@ impl Catalog {
             let same_id = &self.by_id[&self.rows[index].session.id];
             let kept = same_id.iter().copied().find(|&other| self.rows[other].is_live()).unwrap_or(index);
             same_id.iter().for_each(|&other| self.rows[other].is_duplicate = other != kept);
+        }
+    }
+
+    /// It is dropped if the session has moved on since.
+    pub fn set_question(&mut self, session: &Session, question: Option<Question>) {
+        if let Some(index) = session.pid().and_then(|pid| self.row_of(pid))
+            && is_same_moment(session, &self.rows[index].session)
+        {
+            self.rows[index].question = question;
         }
     }
 
@@ -149,4 +163,9 @@ impl Catalog {
         self.rows.push(row);
         self.rows.len() - 1
     }
+}
+
+/// Whether these are one session, with no change of state in between.
+fn is_same_moment(a: &Session, b: &Session) -> bool {
+    a.since == b.since && a.pid() == b.pid() && a.state == b.state && a.id == b.id
 }

@@ -13,6 +13,7 @@ use super::order::{Order, Sort, SortKey};
 use super::query::{Query, Relevance};
 use super::row::{MessageCount, Row, SearchState};
 use crate::agent::claude::history::{Match, Phrase, Summary};
+use crate::sessions::core::drive::Question;
 use crate::sessions::core::project::Project;
 use crate::sessions::core::session::{Session, State};
 
@@ -44,6 +45,7 @@ pub struct List {
 #[derive(Clone, Copy, Default)]
 pub struct Totals {
     pub rows: usize,
+    pub blocked: usize,
     pub widest_project: usize,
     pub widest_branch: usize,
 }
@@ -126,7 +128,7 @@ impl List {
 
     /// How many lines of the screen a row takes.
     pub fn height_of(&self, position: usize) -> usize {
-        1 + usize::from(self.match_at(position).is_some())
+        1 + usize::from(self.match_at(position).is_some() || self.row(position).is_blocked())
     }
 
     /// Scrolls no further than it takes to show the cursor and fill the lines. Returns the positions in view.
@@ -223,6 +225,29 @@ impl List {
         positions.map(|position| self.row(position)).filter_map(uncounted).take(MAX_COUNTS_AT_ONCE).collect()
     }
 
+    /// The session at this position, if it is blocked and what it asks should be read now.
+    pub fn take_unread_question(&mut self, position: usize) -> Option<Session> {
+        let row = &mut self.catalog.rows[self.shown[position].0];
+        let was_current = std::mem::replace(&mut row.is_question_current, true);
+        (row.is_blocked() && !was_current).then(|| row.session.clone())
+    }
+
+    /// Has the question at this position read again.
+    pub fn doubt_question(&mut self, position: usize) {
+        if let Some(&(index, _)) = self.shown.get(position) {
+            self.catalog.rows[index].is_question_current = false;
+        }
+    }
+
+    pub fn set_question(&mut self, session: &Session, question: Option<Question>) {
+        self.catalog.set_question(session, question);
+    }
+
+    /// What a session asks now, as far as is known.
+    pub fn question_of(&self, session: &Session) -> Option<&Question> {
+        self.catalog.rows[self.catalog.row_of(session.pid()?)?].question.as_ref()
+    }
+
     /// The transcripts, with their sizes, that must now be searched. Their rows are marked as being searched.
     pub fn start_searches(&mut self) -> Vec<(PathBuf, u64)> {
         let mut transcripts = Vec::new();
@@ -291,6 +316,7 @@ impl List {
         for &index in self.sorted.iter().filter(|&&index| self.filter.passes(&rows[index])) {
             let row = &rows[index];
             self.totals.rows += 1;
+            self.totals.blocked += usize::from(row.is_blocked());
             self.totals.widest_project = self.totals.widest_project.max(row.project.width());
             self.totals.widest_branch = self.totals.widest_branch.max(row.branch.width());
             let relevance = self.query.relevance(row);

@@ -1,8 +1,9 @@
 //! `pick`: every conversation on one screen, to search, preview, answer, open, end or archive.
 //!
 //! `model` holds the state and knows no terminal. `keys` turns keys into changes and effects, and `view` draws.
-//! `app` runs the loop and carries the effects out. `worker` reads files and asks tmux on other threads.
+//! `app` runs the loop, and `actions` carries the effects out. `worker` reads files and asks tmux on other threads.
 
+mod actions;
 mod app;
 mod catalog;
 mod filter;
@@ -13,6 +14,7 @@ mod model;
 mod order;
 mod preview;
 mod query;
+mod reply;
 mod row;
 #[cfg(test)]
 mod tests;

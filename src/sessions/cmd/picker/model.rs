@@ -1,6 +1,6 @@
 //! The picker's state, and how updates from the worker threads change it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,9 +10,14 @@ use super::list::List;
 use super::loader::Changes;
 use super::preview::{Content, Source};
 use super::query::Relevance;
+use super::reply::{Answering, Prompting};
 use super::row::{MessageCount, SearchState};
 use crate::agent::claude::history::Phrase;
+use crate::sessions::core::drive::{Answer, Question};
 use crate::sessions::core::session::Session;
+
+/// How far one key scrolls the preview.
+pub const SCROLL_LINES: isize = 3;
 
 /// What a worker thread has found out.
 pub enum Update {
@@ -22,6 +27,14 @@ pub enum Update {
     Counts(Vec<(PathBuf, MessageCount)>),
     Searched(Arc<Phrase>, Vec<(PathBuf, SearchState)>),
     Preview(Source, Content),
+    /// What a session asked while it was in this state.
+    Asked(Box<Session>, Option<Question>),
+    /// Text that did not reach a session, and why.
+    NotSent {
+        session: Box<Session>,
+        text: String,
+        why: String,
+    },
     Notice(Notice),
 }
 
@@ -34,6 +47,16 @@ pub enum Effect {
     /// Start a session in this folder.
     New(PathBuf),
     End(Box<Ending>),
+    /// Answer the dialog that has this id.
+    Answer {
+        session: Box<Session>,
+        dialog: String,
+        answer: Answer,
+    },
+    Send {
+        session: Box<Session>,
+        text: String,
+    },
     Archive {
         id: String,
         is_archived: bool,
@@ -54,6 +77,8 @@ pub enum Mode {
     Help,
     ChoosingStates,
     ConfirmingEnd(Box<Ending>),
+    Answering(Box<Answering>),
+    Prompting(Box<Prompting>),
 }
 
 /// A message that takes the place of the key hints until the next key.
@@ -69,6 +94,8 @@ pub struct Model {
     pub query: Input,
     pub mode: Mode,
     pub notice: Option<Notice>,
+    /// Text that was typed for a session and not sent, by the session's id.
+    pub drafts: HashMap<String, String>,
     pub shows_preview: bool,
     pub preview: Option<(Source, Content)>,
     /// How many lines the user has scrolled the preview: up if negative, down if positive.
@@ -78,6 +105,17 @@ pub struct Model {
     /// Enter was pressed before the search had seen every conversation.
     pub is_enter_pending: bool,
     has_read_all: bool,
+}
+
+impl Mode {
+    /// The answer or prompt that is being typed.
+    pub fn text(&self) -> Option<&Input> {
+        match self {
+            Self::Answering(answering) => answering.text.as_ref(),
+            Self::Prompting(prompting) => Some(&prompting.text),
+            _ => None,
+        }
+    }
 }
 
 impl Update {
@@ -94,6 +132,7 @@ impl Model {
             query: Input::default(),
             mode: Mode::Browsing,
             notice: None,
+            drafts: HashMap::new(),
             shows_preview,
             preview: None,
             preview_scroll: 0,
@@ -130,12 +169,23 @@ impl Model {
                 if self.preview.as_ref().is_none_or(|(old, _)| !old.is_same_view(&source)) {
                     self.preview_scroll = 0;
                 }
+                // A dialog can give way to the next with no sign but a change on the screen.
+                self.list.doubt_question(self.list.cursor());
                 self.preview = Some((source, content));
+            }
+            Update::Asked(session, question) => self.list.set_question(&session, question),
+            Update::NotSent { session, text, why } => {
+                self.keep_draft(&session, text);
+                self.notice = Some(Notice::Failure(why));
             }
             Update::Notice(notice) => self.notice = Some(notice),
         }
         self.follow_best_row();
         if self.is_enter_pending { self.open() } else { None }
+    }
+
+    pub fn keep_draft(&mut self, session: &Session, text: String) {
+        self.drafts.insert(session.id.clone(), text);
     }
 
     /// The cursor waits at the top until the best row is known, and from then on stays with that row.

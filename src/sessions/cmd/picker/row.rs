@@ -5,8 +5,10 @@ use std::path::Path;
 use nucleo_matcher::Utf32String;
 
 use crate::agent::claude::history::{Match, Summary};
+use crate::sessions::core::drive::Question;
 use crate::sessions::core::servers;
 use crate::sessions::core::session::{Kind, Session, State};
+use crate::state::Badge;
 use crate::text::one_line;
 
 #[derive(Default)]
@@ -16,6 +18,10 @@ pub struct Row {
     pub stored: Option<Summary>,
     pub count: Option<MessageCount>,
     pub search: SearchState,
+    /// What it asks, once that has been read.
+    pub question: Option<Question>,
+    /// Nothing has happened since `question` was asked for that could have changed it.
+    pub is_question_current: bool,
     /// Two processes had its conversation open. The other's row stays, so this one shows only while it is live.
     pub is_duplicate: bool,
     pub is_archived: bool,
@@ -77,6 +83,10 @@ impl Row {
 
     pub fn is_live(&self) -> bool {
         self.session.state != State::Closed
+    }
+
+    pub fn is_blocked(&self) -> bool {
+        matches!(self.session.state, State::Badge(Badge::Question | Badge::Plan))
     }
 
     /// A live session is worth going to even before its first prompt, unless `--isolated` leaves it out.

@@ -3,16 +3,27 @@
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+use crate::agent::claude::screen::DialogKind;
 use crate::sessions::cmd::picker::list::List;
 use crate::sessions::cmd::picker::model::{Ending, Mode, Model, Notice};
+use crate::sessions::cmd::picker::reply::Answering;
 use crate::sessions::core::session::State;
 use crate::sessions::ui::{lines, theme};
+use crate::state::Badge;
 use crate::text::fit;
 
 pub fn lines(model: &Model, width: usize) -> Vec<Line<'static>> {
     match (&model.mode, &model.notice) {
         (Mode::ConfirmingEnd(ending), _) => vec![confirmation(ending, width)],
         (Mode::ChoosingStates, _) => state_menu(&model.list, width),
+        (Mode::Prompting(prompting), _) => {
+            let send = format!("send to “{}”", fit(prompting.session.label(), width / 3));
+            vec![Line::default(), hints(vec![("Enter", &send), ("Esc", "back"), ("^J", "new line")], width)]
+        }
+        (Mode::Answering(answering), _) => {
+            let field = answering.text.is_some().then(Line::default);
+            field.into_iter().chain([answering_hints(answering, &model.list, width)]).collect()
+        }
         (_, Some(Notice::Info(text))) => vec![Line::styled(fit(text, width), theme::good())],
         (_, Some(Notice::Failure(text))) => lines::wrap(text, theme::bad(), width),
         _ => vec![hints(browsing_keys(&model.list), width)],
@@ -45,12 +56,50 @@ fn state_menu(list: &List, width: usize) -> Vec<Line<'static>> {
     menu
 }
 
+fn answering_hints(answering: &Answering, list: &List, width: usize) -> Line<'static> {
+    let question = &answering.question;
+    if list.question_of(&answering.session).is_none_or(|current| current.id != question.id) {
+        return Line::styled(fit("This dialog is no longer open. Esc goes back", width), theme::bad());
+    }
+    // Text refuses a request or a plan, and tells Claude why.
+    let is_refusal = matches!(question.kind, DialogKind::Permission | DialogKind::Plan);
+    if answering.text.is_some() {
+        let send = if is_refusal { "refuse, and tell Claude this" } else { "answer with this" };
+        return hints(vec![("Enter", send), ("Esc", "back")], width);
+    }
+    let numbers = format!("1-{}", question.choices.len().min(9));
+    let enter = match answering.pointer {
+        _ if !answering.ticked.is_empty() => "submit",
+        Some(_) => "choose",
+        None => "go to it",
+    };
+    let keys = [
+        (!question.choices.is_empty())
+            .then_some((&*numbers, if question.takes_several { "tick" } else { "choose" })),
+        answering.takes_yes_or_no().then_some(("y", "yes, this once")),
+        answering.takes_yes_or_no().then_some(("n", "no")),
+        question.takes_text.then_some(("t", if is_refusal { "no, and why" } else { "type" })),
+        Some(("Enter", enter)),
+        Some(("Esc", "back")),
+    ];
+    hints(keys.into_iter().flatten().collect(), width)
+}
+
 fn browsing_keys(list: &List) -> Vec<(&'static str, &'static str)> {
     let filter = list.filter();
     let selected = list.selected();
+    let reply_key = if list.query().is_empty() { "→" } else { "^Q" };
+    let reply = selected.filter(|row| row.session.interactive_pane().is_ok()).and_then(|row| {
+        match row.session.state {
+            _ if row.is_blocked() => Some((reply_key, "answer")),
+            State::Badge(Badge::Running) => None,
+            _ => Some((reply_key, "prompt")),
+        }
+    });
     let keys = [
         Some((if list.query().is_empty() { "?" } else { "F1" }, "keys")),
         selected.map(|row| ("Enter", if row.is_live() { "go" } else { "resume" })),
+        reply,
         Some(("Tab", if filter.all_projects { "project" } else { "all" })),
         selected.map(|row| match (row.is_live(), filter.archive) {
             (true, _) => ("^X", "end"),
@@ -66,13 +115,16 @@ fn browsing_keys(list: &List) -> Vec<(&'static str, &'static str)> {
 }
 
 /// As many of the keys, with their meanings, as fit.
-fn hints(keys: Vec<(&'static str, &'static str)>, width: usize) -> Line<'static> {
+fn hints(keys: Vec<(&str, &str)>, width: usize) -> Line<'static> {
     let mut line = Line::default();
     for (key, meaning) in keys {
         if line.width() + key.width() + 1 + meaning.width() > width {
             break;
         }
-        line.extend([Span::styled(key, theme::STRONG), Span::styled(format!(" {meaning}  "), theme::FAINT)]);
+        line.extend([
+            Span::styled(key.to_owned(), theme::STRONG),
+            Span::styled(format!(" {meaning}  "), theme::FAINT),
+        ]);
     }
     line
 }

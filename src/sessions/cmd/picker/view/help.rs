@@ -6,8 +6,9 @@ use ratatui::text::{Line, Span, Text};
 use crate::sessions::ui::{lines, theme};
 use crate::state::Badge;
 
-const KEYS: [(&str, &str); 14] = [
+const KEYS: [(&str, &str); 15] = [
     ("Enter", "go to a session, or resume it"),
+    ("→ ^Q", "answer its dialog, or send it a prompt"),
     ("↑ ↓ ^P ^N", "move; also PgUp, PgDn, Home, End"),
     ("text", "search names and what was said; 'exact ^start !not"),
     ("^A ^E ^W ^U", "edit the search, as in a shell"),

@@ -3,6 +3,7 @@
 mod footer;
 mod help;
 mod preview;
+mod question;
 mod rows;
 
 use std::ops::Range;
@@ -11,11 +12,12 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::Paragraph;
+use tui_input::Input;
 use unicode_width::UnicodeWidthStr;
 
 use super::model::{Mode, Model};
 use crate::sessions::ui::{lines, paths, theme};
-use crate::text::{fit, short_path};
+use crate::text::{fit, one_line, short_path};
 
 /// Returns the positions of the rows in view. `now` is in Unix seconds.
 pub fn draw(frame: &mut Frame, model: &mut Model, now: i64) -> Range<usize> {
@@ -31,6 +33,14 @@ pub fn draw(frame: &mut Frame, model: &mut Model, now: i64) -> Range<usize> {
     frame.render_widget(heading(model, width), heading_area);
     draw_query(frame, query_area, model);
     frame.render_widget(Text::from(footer), footer_area);
+    if let Some(text) = model.mode.text() {
+        draw_text_field(frame, footer_area, text);
+    }
+    if let Mode::Answering(answering) = &model.mode {
+        preview::draw_dialog(frame, body, answering, &mut model.preview_scroll);
+        // Its row is hidden, but must stay up to date, so that the footer can tell if the dialog has closed.
+        return model.list.cursor()..model.list.len().min(model.list.cursor() + 1);
+    }
 
     let rows_area = preview::draw(frame, body, model);
     // One line goes to the titles of the columns.
@@ -84,6 +94,22 @@ fn draw_query(frame: &mut Frame, area: Rect, model: &Model) {
         let column = model.query.visual_cursor().saturating_sub(scroll) as u16;
         frame.set_cursor_position((field.x + column, field.y));
     }
+}
+
+/// On the first line of the footer, which leaves that line empty for it.
+fn draw_text_field(frame: &mut Frame, footer: Rect, input: &Input) {
+    let width = usize::from(footer.width).saturating_sub(3);
+    let typed = input.value().replace('\n', "↵");
+    let (before, after) =
+        typed.split_at(typed.char_indices().nth(input.cursor()).map_or(typed.len(), |(at, _)| at));
+    let before = lines::last_cells(&one_line(before), width);
+    let cursor = (footer.x + 2 + before.width() as u16, footer.y);
+    let after = fit(after, width + 1 - before.width());
+    frame.render_widget(
+        Line::from(vec![Span::styled("❯ ", theme::accent().bold()), before.into(), after.into()]),
+        footer,
+    );
+    frame.set_cursor_position(cursor);
 }
 
 fn why_empty(model: &Model) -> String {

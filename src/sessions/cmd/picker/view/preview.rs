@@ -6,10 +6,12 @@ use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{Block, Borders};
 use unicode_width::UnicodeWidthStr;
 
-use crate::sessions::cmd::picker::list::List;
+use super::question;
+use crate::sessions::cmd::picker::list::{List, Totals};
 use crate::sessions::cmd::picker::model::Model;
-use crate::sessions::cmd::picker::row::Row;
+use crate::sessions::cmd::picker::reply::Answering;
 use crate::sessions::core::accounts;
+use crate::sessions::core::session::Session;
 use crate::sessions::ui::{paths, theme};
 use crate::text::{fit, short_path};
 
@@ -17,6 +19,8 @@ use crate::text::{fit, short_path};
 const SIDE_BY_SIDE_WIDTH: u16 = 160;
 /// With fewer lines than this for both, the rows get them all.
 const MIN_BODY_HEIGHT: u16 = 12;
+/// The titles of the columns, and three blocked sessions with what they ask.
+const MIN_ROWS_HEIGHT: usize = 7;
 
 /// Draws the preview in part of `body` if there is one to show. Returns the area that is left for the rows.
 pub fn draw(frame: &mut Frame, body: Rect, model: &mut Model) -> Rect {
@@ -24,19 +28,34 @@ pub fn draw(frame: &mut Frame, body: Rect, model: &mut Model) -> Rect {
     if !model.shows_preview || body.height < MIN_BODY_HEIGHT {
         return body;
     }
+    let asked = if model.list.match_at(model.list.cursor()).is_none() { row.question.as_ref() } else { None };
+    let cwd = &row.session.cwd;
     let [rows_area, area] = if body.width >= SIDE_BY_SIDE_WIDTH {
         split_across(frame, body)
     } else {
-        split_down(body, &model.list)
+        let needed =
+            asked.map_or(0, |asked| 1 + question::height(asked, cwd, body.width.into(), body.height.into()));
+        split_down(body, &model.list, needed)
     };
-    let width = usize::from(area.width);
-    let mut text = vec![caption(row, width)];
-    // The previous row's preview stays until this one's has been read, which spares a blank frame at each move.
-    if let Some((source, content)) = &model.preview {
-        text.extend(content.window(source, width, usize::from(area.height) - 1, &mut model.preview_scroll));
+    let size @ (width, height) = (usize::from(area.width), usize::from(area.height) - 1);
+    let mut text = vec![caption(&row.session, None, width)];
+    if let Some(asked) = asked {
+        text.extend(question::lines(asked, cwd, None, size, &mut model.preview_scroll));
+    } else if let Some((source, content)) = &model.preview {
+        // This may still be the previous row's. Showing it until the next is read spares a blank frame at each move.
+        text.extend(content.window(source, width, height, &mut model.preview_scroll));
     }
     frame.render_widget(Text::from(text), area);
     rows_area
+}
+
+/// The dialog that is being answered gets the room of the rows too.
+pub fn draw_dialog(frame: &mut Frame, body: Rect, answering: &Answering, scroll: &mut isize) {
+    let Answering { session, question, .. } = answering;
+    let size @ (width, _) = (usize::from(body.width), usize::from(body.height).saturating_sub(1));
+    let mut text = vec![caption(session, Some(session.label()), width)];
+    text.extend(question::lines(question, &session.cwd, Some(answering), size, scroll));
+    frame.render_widget(Text::from(text), body);
 }
 
 fn split_across(frame: &mut Frame, body: Rect) -> [Rect; 2] {
@@ -47,22 +66,27 @@ fn split_across(frame: &mut Frame, body: Rect) -> [Rect; 2] {
 }
 
 /// The height of the rows follows the filter and not the matches, so that nothing jumps while the user types.
-fn split_down(body: Rect, list: &List) -> [Rect; 2] {
-    let lines_per_row = if list.query().is_empty() { 1 } else { 2 };
-    let wanted = (1 + list.totals().rows * lines_per_row).clamp(4, usize::from(body.height.div_ceil(2)));
+/// They give way, up to a point, if the preview needs more lines to show a whole question.
+fn split_down(body: Rect, list: &List, needed: usize) -> [Rect; 2] {
+    let Totals { rows, blocked, .. } = list.totals();
+    let second_lines = if list.query().is_empty() { blocked } else { rows };
+    let height = usize::from(body.height);
+    let most = height.div_ceil(2).min(height.saturating_sub(needed).max(MIN_ROWS_HEIGHT));
+    let wanted = (1 + rows + second_lines).clamp(4, most);
     Layout::vertical([Constraint::Length(wanted as u16), Constraint::Fill(1)]).areas(body)
 }
 
-fn caption(row: &Row, width: usize) -> Line<'static> {
-    let session = &row.session;
-    let mut facts = vec![session.state.name().to_owned()];
+fn caption(session: &Session, name: Option<&str>, width: usize) -> Line<'static> {
+    let mut facts: Vec<String> = name.map(|name| fit(name, width / 3)).into_iter().collect();
+    facts.push(session.state.name().into());
     facts.extend(session.location());
     facts.extend(session.is_remote.then(|| "remote".into()));
-    facts.extend(row.is_finished_run().then(|| "headless".into()));
     facts.extend(accounts::of(&session.transcript).and_then(|account| account.name.clone()));
     facts.push(session.short_id().into());
     let room = width.saturating_sub(facts.join(" · ").width() + "── · ──".width() + 2);
-    facts.extend(row.cwd().map(|cwd| paths::fit(&short_path(cwd), room)));
+    if !session.cwd.as_os_str().is_empty() {
+        facts.push(paths::fit(&short_path(&session.cwd), room));
+    }
     let text = fit(&format!(" {} ", facts.join(" · ")), width.saturating_sub(2));
     let rule = "─".repeat(width.saturating_sub(text.width() + 2));
     vec![Span::styled("──", theme::FAINT), Span::raw(text), Span::styled(rule, theme::FAINT)].into()

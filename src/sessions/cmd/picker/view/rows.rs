@@ -6,6 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+use super::question;
 use crate::agent::claude::history::Match;
 use crate::sessions::cmd::picker::list::List;
 use crate::sessions::cmd::picker::order::Sort;
@@ -45,7 +46,14 @@ pub fn table(list: &mut List, in_view: Range<usize>, width: usize, now: i64) -> 
             line.spans[0].content = ">".into();
         }
         lines.push(line);
-        lines.extend(list.match_at(position).map(|found| matching_line(found, columns.state + GAP, width)));
+        let (row, indent) = (list.row(position), columns.state + GAP);
+        if let Some(found) = list.match_at(position) {
+            lines.push(matching_line(found, indent, width));
+        } else if row.is_blocked() {
+            let room = width.saturating_sub(indent);
+            let asked = row.question.as_ref().map(|asked| question::summary(asked, &row.session.cwd, room));
+            lines.push(Line::styled(" ".repeat(indent) + &asked.unwrap_or_default(), theme::warning()));
+        }
     }
     lines
 }

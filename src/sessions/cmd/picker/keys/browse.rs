@@ -1,43 +1,26 @@
-//! What each key does, in each mode.
+//! The keys that move through the list, search it, and act on a row.
 
-use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use tui_input::InputRequest;
-use tui_input::backend::crossterm::to_input_request;
 
-use super::filter::{Filter, States};
-use super::model::{Effect, Ending, Mode, Model, Notice};
-use super::order::Order;
-use super::row::Row;
+use super::{edit, reply};
+use crate::sessions::cmd::picker::filter::{Filter, States};
+use crate::sessions::cmd::picker::model::{Effect, Ending, Mode, Model, Notice, SCROLL_LINES};
+use crate::sessions::cmd::picker::order::Order;
+use crate::sessions::cmd::picker::row::Row;
 use crate::sessions::core::session::State;
 use crate::text::{fit, one_line};
 
 const MAX_QUERY_CHARS: usize = 200;
-const SCROLL_LINES: isize = 3;
 const CONTROL: KeyModifiers = KeyModifiers::CONTROL;
 const ALT: KeyModifiers = KeyModifiers::ALT;
 
-pub fn press(model: &mut Model, key: KeyEvent) -> Option<Effect> {
-    model.notice = None;
-    model.is_enter_pending = false;
-    let effect = match std::mem::take(&mut model.mode) {
-        Mode::Browsing => browse(model, key),
-        Mode::Help => None,
-        Mode::ChoosingStates => choose_states(model, key),
-        Mode::ConfirmingEnd(ending) => confirm_end(model, ending, key),
-    };
-    model.follow_best_row();
-    effect
-}
-
 pub fn paste(model: &mut Model, text: &str) {
-    if matches!(model.mode, Mode::Browsing) {
-        let text: String = text.trim().chars().take(MAX_QUERY_CHARS).collect();
-        edit_query(model, one_line(&text).chars().map(InputRequest::InsertChar));
-        model.follow_best_row();
-    }
+    let text: String = text.trim().chars().take(MAX_QUERY_CHARS).collect();
+    edit_query(model, one_line(&text).chars().map(InputRequest::InsertChar));
 }
 
-fn browse(model: &mut Model, key: KeyEvent) -> Option<Effect> {
+pub fn press(model: &mut Model, key: KeyEvent) -> Option<Effect> {
     use KeyCode::*;
     let order = model.list.order();
     let page = model.page as isize;
@@ -46,6 +29,8 @@ fn browse(model: &mut Model, key: KeyEvent) -> Option<Effect> {
         (_, Enter) => return model.open(),
         (CONTROL, Char('o')) => return Some(new_session(model)),
         (CONTROL, Char('r')) => return archive_or_restore(model),
+        (CONTROL, Char('q')) => reply::start(model),
+        (_, Right) if is_blank => reply::start(model),
         (CONTROL, Char('x')) => ask_to_end(model, false),
         (_, Esc) if !is_blank => edit_query(model, [InputRequest::DeleteLine]),
         (_, Esc) if model.list.filter().archive => model.list.change_filter(|it| it.archive = false),
@@ -74,13 +59,13 @@ fn browse(model: &mut Model, key: KeyEvent) -> Option<Effect> {
         (_, Char('?')) if is_blank => model.mode = Mode::Help,
         // Many people start a search with a slash out of habit.
         (_, Char('/')) if is_blank => {}
-        _ => edit_query(model, line_edit(key)),
+        _ => edit_query(model, edit::request(key)),
     }
     None
 }
 
 /// A digit adds or drops the state with that number, and `0` shows all. Any other key closes the menu.
-fn choose_states(model: &mut Model, key: KeyEvent) -> Option<Effect> {
+pub fn choose_states(model: &mut Model, key: KeyEvent) -> Option<Effect> {
     let number = key.code.as_char()?.to_digit(10)? as usize;
     let state = number.checked_sub(1).and_then(|index| State::all().nth(index));
     model.list.change_filter(|Filter { states, .. }| match state {
@@ -91,7 +76,7 @@ fn choose_states(model: &mut Model, key: KeyEvent) -> Option<Effect> {
     None
 }
 
-fn confirm_end(model: &mut Model, ending: Box<Ending>, key: KeyEvent) -> Option<Effect> {
+pub fn confirm_end(model: &mut Model, ending: Box<Ending>, key: KeyEvent) -> Option<Effect> {
     if !matches!(key.code, KeyCode::Char('y' | 'Y')) || key.modifiers.contains(CONTROL) {
         return None;
     }
@@ -140,16 +125,4 @@ fn edit_query(model: &mut Model, requests: impl IntoIterator<Item = InputRequest
     if model.query.value() != before {
         model.list.set_query(model.query.value());
     }
-}
-
-/// The editing keys of `tui_input`, and those of readline that it lacks or gives another meaning.
-fn line_edit(key: KeyEvent) -> Option<InputRequest> {
-    Some(match (key.modifiers, key.code) {
-        (ALT, KeyCode::Char('b') | KeyCode::Left) => InputRequest::GoToPrevWord,
-        (ALT, KeyCode::Char('f') | KeyCode::Right) => InputRequest::GoToNextWord,
-        (ALT, KeyCode::Char('d')) => InputRequest::DeleteNextWord,
-        (CONTROL, KeyCode::Char('d')) => InputRequest::DeleteNextChar,
-        (CONTROL, KeyCode::Char('u')) => InputRequest::DeleteFromStart,
-        _ => return to_input_request(&Event::Key(key)),
-    })
 }

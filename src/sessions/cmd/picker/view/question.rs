@@ -1,0 +1,113 @@
+//! What a blocked session asks: on one line under its row, and in full with its choices.
+
+use std::path::Path;
+
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use crate::agent::claude::history::takes_file;
+use crate::agent::claude::screen::{DialogKind, without_spaces};
+use crate::sessions::cmd::picker::preview::lines_from_start;
+use crate::sessions::cmd::picker::reply::Answering;
+use crate::sessions::core::drive::Question;
+use crate::sessions::core::folders;
+use crate::sessions::ui::{lines, paths, theme};
+use crate::text::fit;
+
+const INDENT: &str = "  ";
+
+/// Such as `Bash: rm -r build`. `cwd` is the session's folder.
+pub fn summary(question: &Question, cwd: &Path, width: usize) -> String {
+    match (file(question, cwd), &question.tool) {
+        (Some(file), Some(tool)) => {
+            let tool = fit(&format!("{tool}: "), width);
+            format!("{tool}{}", paths::fit(&file, width.saturating_sub(tool.width())))
+        }
+        _ => fit(&question.summary(), width),
+    }
+}
+
+/// How many lines the whole of it takes, if that is no more than `limit`.
+pub fn height(question: &Question, cwd: &Path, width: usize, limit: usize) -> usize {
+    body(question, cwd, width).take(limit).count() + choices(question, None, width).len()
+}
+
+/// The choices always show. What stands above them scrolls, and a last line says so while there is more.
+pub fn lines(
+    question: &Question,
+    cwd: &Path,
+    answering: Option<&Answering>,
+    (width, height): (usize, usize),
+    scroll: &mut isize,
+) -> Vec<Line<'static>> {
+    let choices = choices(question, answering, width);
+    let room = height.saturating_sub(choices.len()).max(2);
+    let body: Vec<Line> = body(question, cwd, width).take(room + scroll.unsigned_abs() + 1).collect();
+    let length = body.len();
+    let mut shown = lines_from_start(body, room, scroll);
+    if scroll.unsigned_abs() + room < length {
+        shown[room - 1] = Line::styled(format!("{INDENT}… Shift-↓ shows more"), theme::warning());
+    }
+    [shown, choices].concat()
+}
+
+fn body<'a>(question: &'a Question, cwd: &Path, width: usize) -> impl Iterator<Item = Line<'static>> + 'a {
+    let width = width.saturating_sub(INDENT.len()).max(1);
+    let indented = move |text: &str, style| -> Vec<Line> {
+        lines::wrapped(text, width).map(|row| Line::styled(format!("{INDENT}{row}"), style)).collect()
+    };
+    let file = file(question, cwd).map(|file| indented(&file, theme::PLAIN));
+    let text = if file.is_some() { "" } else { &question.text };
+    let text = text.lines().flat_map(move |line| indented(line, theme::PLAIN));
+    // A permission dialog shows more than the request, such as the change to a file or a warning.
+    let details = if question.kind == DialogKind::Permission { question.details.as_str() } else { "" };
+    let request = without_spaces(&question.text);
+    let details = details.lines().filter(move |line| !request.contains(&without_spaces(line)));
+    let title = Line::styled(fit(&title(question), width), theme::warning().bold());
+    [title]
+        .into_iter()
+        .chain(file.into_iter().flatten())
+        .chain(text)
+        .chain(details.flat_map(move |line| indented(line, theme::FAINT)))
+}
+
+fn title(question: &Question) -> String {
+    let asker = question.tool.as_deref();
+    match question.kind {
+        DialogKind::Permission => format!("{} needs permission", asker.unwrap_or("Claude")),
+        DialogKind::Question => "Claude has a question".into(),
+        DialogKind::Plan => "Claude has a plan".into(),
+        DialogKind::Form => format!("{} has a form to fill in", asker.unwrap_or("An MCP server")),
+        DialogKind::Trust => "Claude asks whether you trust this folder".into(),
+        DialogKind::Other => "Claude waits for you".into(),
+    }
+}
+
+/// The path from the top of the checkout, if the request is a file. A command is always shown as it would be run.
+fn file(question: &Question, cwd: &Path) -> Option<String> {
+    let is_file = question.tool.as_deref().is_some_and(takes_file) && Path::new(&question.text).is_absolute();
+    is_file.then(|| paths::relative(question.text.as_ref(), folders::repository(cwd).unwrap_or(cwd)))
+}
+
+fn choices(question: &Question, answering: Option<&Answering>, width: usize) -> Vec<Line<'static>> {
+    let mut rows = Vec::new();
+    for (number, label) in (1..).zip(&question.choices) {
+        let has_pointer = answering.is_some_and(|answering| answering.pointer == Some(number));
+        let tick = match answering {
+            Some(answering) if answering.ticked.contains(&number) => "[x] ",
+            Some(answering) if answering.can_tick(number) => "[ ] ",
+            _ => "",
+        };
+        let mut margin = format!("{} {number}. {tick}", if has_pointer { '>' } else { ' ' });
+        let style = if has_pointer { theme::STRONG } else { theme::PLAIN };
+        for row in lines::wrapped(label, width.saturating_sub(margin.len()).max(1)) {
+            let next = " ".repeat(margin.len());
+            let margin = std::mem::replace(&mut margin, next);
+            rows.push(Line::from(vec![
+                Span::styled(margin, theme::accent().bold()),
+                Span::styled(row, style),
+            ]));
+        }
+    }
+    rows
+}

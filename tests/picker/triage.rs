@@ -1,0 +1,117 @@
+//! Seeing what blocked sessions of the real Claude Code ask, answering them, and sending prompts.
+
+use serde_json::json;
+use support::{Claude, Home, Pane, Reply, Server, wait_for_some};
+
+use crate::fixture::*;
+
+fn blocked(server: &Server, claude: &Claude, name: &str) -> Pane {
+    let pane = server.new_window(name);
+    claude.start(&pane, &format!("--name {name}"));
+    pane.submit(name);
+    pane.wait_for_badge("question");
+    pane
+}
+
+#[track_caller]
+fn wait_for_request(claude: &Claude, text: &str) {
+    wait_for_some(&format!("a request with {text:?}"), || {
+        claude.requests().into_iter().find(|request| request.news().contains(text))
+    });
+}
+
+#[test]
+fn three_dialogs_are_readable_at_80_by_24_and_each_takes_its_own_answer() {
+    let home = Home::new();
+    let words: Vec<String> = (1..=40).map(|number| format!("host{number}.example")).collect();
+    let command = format!("touch {}", words.join(" "));
+    let option = |label| json!({ "label": label, "description": "" });
+    let options = ["Small", "Medium", "Large"].map(option);
+    let question =
+        json!({ "question": "Which sizes?", "header": "Size", "multiSelect": true, "options": options });
+    let file = json!({ "file_path": home.path("project/src/new.rs"), "content": "fn added() {}\n" });
+    let replies = [
+        Reply::on("a-command").bash("toolu_1", &command),
+        Reply::on("b-file").tool("toolu_2", "Write", file),
+        Reply::on("c-question").tool("toolu_3", "AskUserQuestion", json!({ "questions": [question] })),
+    ];
+    let claude = Claude::scripted(&home, replies).with_plugin();
+    let server = Server::start(&home);
+    let panes = ["a-command", "b-file", "c-question"].map(|name| blocked(&server, &claude, name));
+    let picker = run_in_terminal(&home, 80, "pick --all --sort name");
+    let asked =
+        ["a-command", "Bash: touch host1", "b-file", "Write: src/new.rs", "c-question", "Which sizes?"];
+    let screen = wait_for_rows(&picker, &asked);
+    let preview =
+        screen.split_once("── question").unwrap().1.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(preview.contains(&command) && preview.contains("1. Yes") && preview.contains(". No"), "{screen}");
+
+    picker.keys(&["Right", "y"]);
+    panes[0].wait_for_badge("done");
+    assert!(home.path("project/host40.example").exists());
+
+    picker.keys(&["Down"]);
+    picker.wait_for_text("fn added() {}");
+    picker.keys(&["Right", "t"]);
+    picker.type_text("Use a module");
+    picker.keys(&["Enter"]);
+    wait_for_request(&claude, "Use a module");
+    assert!(!home.path("project/src/new.rs").exists());
+
+    picker.keys(&["Down"]);
+    picker.wait_for_text("2. Medium");
+    picker.keys(&["Right", "1", "3"]);
+    picker.wait_for_text("[x] Large");
+    picker.keys(&["Enter"]);
+    wait_for_request(&claude, "Small, Large");
+}
+
+#[test]
+fn an_answer_never_reaches_the_dialog_that_took_the_place_of_the_one_shown() {
+    let home = Home::new();
+    let replies = [
+        Reply::on("work").bash("toolu_1", "touch first"),
+        Reply::on("toolu_1").bash("toolu_2", "touch second"),
+    ];
+    let claude = Claude::scripted(&home, replies).with_plugin();
+    let server = Server::start(&home);
+    let pane = blocked(&server, &claude, "work");
+    let picker = pick(&home, 80, "--all");
+    picker.wait_for_text("Bash: touch first");
+    picker.keys(&["Right"]);
+    picker.wait_for_text("yes, this once");
+
+    support::stdout_of(home.command("claude-sessions").args(["answer", "work", "yes"]));
+    pane.wait_for_text("touch second");
+    assert!(picker.wait_for_text("no longer open").contains("touch first"));
+    picker.keys(&["y"]);
+    picker.wait_for_text("Bash: touch second");
+    picker.wait_until_gone("Answering…");
+    assert!(!picker.screen().contains("Answered"));
+    assert!(pane.screen().contains("Do you want to proceed?"));
+
+    picker.keys(&["Right", "n"]);
+    picker.wait_for_text("Answered “work”");
+    assert!(home.path("project/first").exists() && !home.path("project/second").exists());
+}
+
+#[test]
+fn an_idle_session_takes_a_prompt_and_a_draft_is_kept() {
+    let home = Home::new();
+    let claude = Claude::scripted(&home, [Reply::on("second line").say("Both lines came.")]).with_plugin();
+    let server = Server::start(&home);
+    claude.start(&server.pane("%0"), "--name helper");
+    let picker = pick(&home, 80, "--all help");
+    picker.wait_for_text("^Q prompt");
+    picker.keys(&["C-q"]);
+    picker.type_text("first line");
+    picker.wait_for_text("❯ first line");
+    picker.keys(&["Escape"]);
+    picker.wait_for_text("^Q prompt");
+    picker.keys(&["C-q", "C-j"]);
+    picker.type_text("second line");
+    picker.wait_for_text("❯ first line↵second line");
+    picker.keys(&["Enter"]);
+    picker.wait_for_text("Sent to “helper”");
+    picker.wait_for_text("Both lines came.");
+}
