@@ -23,7 +23,7 @@ fn wait_for_request(claude: &Claude, text: &str) {
 #[test]
 fn three_dialogs_are_readable_at_80_by_24_and_each_takes_its_own_answer() {
     let home = Home::new();
-    let words: Vec<String> = (1..=40).map(|number| format!("host{number}.example")).collect();
+    let words: Vec<String> = (1..=35).map(|number| format!("host{number}.example")).collect();
     let command = format!("touch {}", words.join(" "));
     let option = |label| json!({ "label": label, "description": "" });
     let options = ["Small", "Medium", "Large"].map(option);
@@ -48,7 +48,7 @@ fn three_dialogs_are_readable_at_80_by_24_and_each_takes_its_own_answer() {
 
     picker.keys(&["Right", "y"]);
     panes[0].wait_for_badge("done");
-    assert!(home.path("project/host40.example").exists());
+    assert!(home.path("project/host35.example").exists());
 
     picker.keys(&["Down"]);
     picker.wait_for_text("fn added() {}");

@@ -22,6 +22,8 @@ pub enum BoxContent {
 #[derive(Clone, Debug, PartialEq)]
 pub struct InputBox {
     pub content: BoxContent,
+    /// The number of the screen's line on which its upper rule is, from zero.
+    pub top: usize,
     /// The visible lines of what has been typed.
     pub lines: Vec<String>,
     /// Whether a draft has been put aside. There is room for only one.
@@ -75,6 +77,7 @@ impl InputBox {
         let notices: Vec<&String> = above.into_iter().chain(&screen[end..]).collect();
         Self {
             content: if content == BoxContent::Text && is_blank { BoxContent::Empty } else { content },
+            top: start.saturating_sub(1),
             lines,
             has_stash: notices.iter().any(|line| line.trim_end().ends_with(" stashed")),
             has_review_notice: notices

@@ -9,6 +9,7 @@ use ratatui::text::Line;
 
 use super::row::Row;
 use crate::agent::claude::history::{self, Event, Phrase};
+use crate::agent::claude::screen::{BoxContent, InputBox};
 use crate::ansi;
 use crate::sessions::core::folders;
 use crate::sessions::core::session::State;
@@ -125,9 +126,12 @@ fn lines_from_end(lines: Vec<Line<'static>>, height: usize, scroll: &mut isize) 
     lines.into_iter().skip(hidden - scroll.unsigned_abs()).take(height).collect()
 }
 
-/// Claude Code leaves a gap between the conversation and its prompt box. Such gaps shrink to one line.
+/// An empty prompt box is left out and gaps shrink to one line, so that a small preview has room for the answer.
 fn screen_lines(captured: &str) -> Vec<Line<'static>> {
     let mut lines = ansi::styled_lines(captured);
+    if let Some(empty) = InputBox::find(captured).filter(|found| found.content == BoxContent::Empty) {
+        lines.truncate(empty.top);
+    }
     let is_blank = |line: &Line| line.spans.iter().all(|span| span.content.trim().is_empty());
     lines.dedup_by(|a, b| is_blank(a) && is_blank(b));
     lines.pop_if(|line| is_blank(line));

@@ -19,8 +19,10 @@ use crate::text::{fit, short_path};
 const SIDE_BY_SIDE_WIDTH: u16 = 160;
 /// With fewer lines than this for both, the rows get them all.
 const MIN_BODY_HEIGHT: u16 = 12;
-/// The titles of the columns, and three blocked sessions with what they ask.
-const MIN_ROWS_HEIGHT: usize = 7;
+/// How many lines the rows keep for themselves, with the titles of the columns: they give way to a question's details
+/// down to the first figure, and to the request itself down to the second.
+const THREE_BLOCKED_ROWS: usize = 7;
+const ONE_BLOCKED_ROW: usize = 3;
 
 /// Draws the preview in part of `body` if there is one to show. Returns the area that is left for the rows.
 pub fn draw(frame: &mut Frame, body: Rect, model: &mut Model) -> Rect {
@@ -33,9 +35,8 @@ pub fn draw(frame: &mut Frame, body: Rect, model: &mut Model) -> Rect {
     let [rows_area, area] = if body.width >= SIDE_BY_SIDE_WIDTH {
         split_across(frame, body)
     } else {
-        let needed =
-            asked.map_or(0, |asked| 1 + question::height(asked, cwd, body.width.into(), body.height.into()));
-        split_down(body, &model.list, needed)
+        let needed = asked.map(|asked| question::height(asked, cwd, body.width.into(), body.height.into()));
+        split_down(body, &model.list, needed.unwrap_or_default())
     };
     let size @ (width, height) = (usize::from(area.width), usize::from(area.height) - 1);
     let mut text = vec![caption(&row.session, None, width)];
@@ -67,12 +68,17 @@ fn split_across(frame: &mut Frame, body: Rect) -> [Rect; 2] {
 
 /// The height of the rows follows the filter and not the matches, so that nothing jumps while the user types.
 /// They give way, up to a point, if the preview needs more lines to show a whole question.
-fn split_down(body: Rect, list: &List, needed: usize) -> [Rect; 2] {
+fn split_down(body: Rect, list: &List, needed: question::Height) -> [Rect; 2] {
     let Totals { rows, blocked, .. } = list.totals();
     let second_lines = if list.query().is_empty() { blocked } else { rows };
     let height = usize::from(body.height);
-    let most = height.div_ceil(2).min(height.saturating_sub(needed).max(MIN_ROWS_HEIGHT));
-    let wanted = (1 + rows + second_lines).clamp(4, most);
+    // The caption takes a line too.
+    let left_by = |lines: usize| height.saturating_sub(1 + lines);
+    let mut wanted = (1 + rows + second_lines).clamp(4, height.div_ceil(2));
+    wanted = wanted.min(left_by(needed.full).max(THREE_BLOCKED_ROWS));
+    if left_by(needed.least) >= ONE_BLOCKED_ROW {
+        wanted = wanted.min(left_by(needed.least));
+    }
     Layout::vertical([Constraint::Length(wanted as u16), Constraint::Fill(1)]).areas(body)
 }
 

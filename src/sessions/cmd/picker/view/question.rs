@@ -1,7 +1,9 @@
 //! What a blocked session asks: on one line under its row, and in full with its choices.
 
+use std::borrow::Cow;
 use std::path::Path;
 
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
@@ -27,9 +29,20 @@ pub fn summary(question: &Question, cwd: &Path, width: usize) -> String {
     }
 }
 
-/// How many lines the whole of it takes, if that is no more than `limit`.
-pub fn height(question: &Question, cwd: &Path, width: usize, limit: usize) -> usize {
-    body(question, cwd, width).take(limit).count() + choices(question, None, width).len()
+/// How many lines a question needs. Neither figure is counted past the limit given to [`height`].
+#[derive(Clone, Copy, Default)]
+pub struct Height {
+    /// For the whole request and its choices.
+    pub least: usize,
+    /// For its details too.
+    pub full: usize,
+}
+
+pub fn height(question: &Question, cwd: &Path, width: usize, limit: usize) -> Height {
+    let essential = request(question, cwd, width).take(limit).count() + choices(question, None, width).len();
+    let details = details(question, width).take(limit).count();
+    // Details that do not fit leave a line that says so.
+    Height { least: essential + details.min(1), full: essential + details }
 }
 
 /// The choices always show. What stands above them scrolls, and a last line says so while there is more.
@@ -42,7 +55,8 @@ pub fn lines(
 ) -> Vec<Line<'static>> {
     let choices = choices(question, answering, width);
     let room = height.saturating_sub(choices.len()).max(2);
-    let body: Vec<Line> = body(question, cwd, width).take(room + scroll.unsigned_abs() + 1).collect();
+    let body = request(question, cwd, width).chain(details(question, width));
+    let body: Vec<Line> = body.take(room + scroll.unsigned_abs() + 1).collect();
     let length = body.len();
     let mut shown = lines_from_start(body, room, scroll);
     if scroll.unsigned_abs() + room < length {
@@ -51,24 +65,31 @@ pub fn lines(
     [shown, choices].concat()
 }
 
-fn body<'a>(question: &'a Question, cwd: &Path, width: usize) -> impl Iterator<Item = Line<'static>> + 'a {
-    let width = width.saturating_sub(INDENT.len()).max(1);
-    let indented = move |text: &str, style| -> Vec<Line> {
-        lines::wrapped(text, width).map(|row| Line::styled(format!("{INDENT}{row}"), style)).collect()
-    };
-    let file = file(question, cwd).map(|file| indented(&file, theme::PLAIN));
-    let text = if file.is_some() { "" } else { &question.text };
-    let text = text.lines().flat_map(move |line| indented(line, theme::PLAIN));
-    // A permission dialog shows more than the request, such as the change to a file or a warning.
-    let details = if question.kind == DialogKind::Permission { question.details.as_str() } else { "" };
-    let request = without_spaces(&question.text);
-    let details = details.lines().filter(move |line| !request.contains(&without_spaces(line)));
+/// A title, and then the command, file, question or plan.
+fn request<'a>(question: &'a Question, cwd: &Path, width: usize) -> impl Iterator<Item = Line<'static>> + 'a {
     let title = Line::styled(fit(&title(question), width), theme::warning().bold());
-    [title]
-        .into_iter()
-        .chain(file.into_iter().flatten())
-        .chain(text)
-        .chain(details.flat_map(move |line| indented(line, theme::FAINT)))
+    let text: Vec<Cow<str>> = match file(question, cwd) {
+        Some(file) => vec![file.into()],
+        None => question.text.lines().map(Cow::from).collect(),
+    };
+    [title].into_iter().chain(text.into_iter().flat_map(move |line| indented(&line, theme::PLAIN, width)))
+}
+
+/// What else a permission dialog shows between its heading and its closing question, such as a change to a file.
+fn details(question: &Question, width: usize) -> impl Iterator<Item = Line<'static>> {
+    let mut details: Vec<&str> = Vec::new();
+    if question.kind == DialogKind::Permission {
+        details.extend(question.details.lines().skip(1));
+        details.pop_if(|last| last.ends_with('?'));
+        let request = without_spaces(&question.text);
+        details.retain(|line| !request.contains(&without_spaces(line)));
+    }
+    details.into_iter().flat_map(move |line| indented(line, theme::FAINT, width))
+}
+
+fn indented(text: &str, style: Style, width: usize) -> Vec<Line<'static>> {
+    let rows = lines::wrapped(text, width.saturating_sub(INDENT.len()).max(1));
+    rows.map(|row| Line::styled(format!("{INDENT}{row}"), style)).collect()
 }
 
 fn title(question: &Question) -> String {
