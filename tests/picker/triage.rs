@@ -1,7 +1,7 @@
 //! Seeing what blocked sessions of the real Claude Code ask, answering them, and sending prompts.
 
 use serde_json::json;
-use support::{Claude, Home, Pane, Reply, Server, wait_for_some};
+use support::{Claude, Home, Pane, Reply, Server, wait_for};
 
 use crate::fixture::*;
 
@@ -15,9 +15,8 @@ fn blocked(server: &Server, claude: &Claude, name: &str) -> Pane {
 
 #[track_caller]
 fn wait_for_request(claude: &Claude, text: &str) {
-    wait_for_some(&format!("a request with {text:?}"), || {
-        claude.requests().into_iter().find(|request| request.news().contains(text))
-    });
+    let news = || claude.requests().iter().map(|request| request.news()).collect::<Vec<_>>();
+    wait_for(&format!("a request with {text:?}"), news, |all| all.iter().any(|news| news.contains(text)));
 }
 
 #[test]
@@ -25,7 +24,7 @@ fn three_dialogs_are_readable_at_80_by_24_and_each_takes_its_own_answer() {
     let home = Home::new();
     let words: Vec<String> = (1..=35).map(|number| format!("host{number}.example")).collect();
     let command = format!("touch {}", words.join(" "));
-    let option = |label| json!({ "label": label, "description": "" });
+    let option = |label| json!({ "label": label, "description": "A size" });
     let options = ["Small", "Medium", "Large"].map(option);
     let question =
         json!({ "question": "Which sizes?", "header": "Size", "multiSelect": true, "options": options });
@@ -63,6 +62,7 @@ fn three_dialogs_are_readable_at_80_by_24_and_each_takes_its_own_answer() {
     picker.keys(&["Right", "1", "3"]);
     picker.wait_for_text("[x] Large");
     picker.keys(&["Enter"]);
+    picker.wait_for_text("Answered “c-question”");
     wait_for_request(&claude, "Small, Large");
 }
 

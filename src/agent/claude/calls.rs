@@ -20,6 +20,8 @@ pub struct Request {
     pub text: String,
     /// The answers that a question offers.
     pub labels: Vec<String>,
+    /// What each of those answers means.
+    pub descriptions: Vec<String>,
 }
 
 /// The open requests of the main conversation, oldest first, and then those of its subagents.
@@ -61,8 +63,13 @@ fn open_requests_in(transcript: &Path) -> Vec<Request> {
 
 fn requests_of(call: &Block) -> Vec<Request> {
     let tool = call.name.text();
-    let request =
-        |kind, text: &str| Request { kind, tool: tool.to_string(), text: text.into(), labels: Vec::new() };
+    let request = |kind, text: &str| Request {
+        kind,
+        tool: tool.to_string(),
+        text: text.into(),
+        labels: Vec::new(),
+        descriptions: Vec::new(),
+    };
     let list = |field: Field<'_>, key| -> Vec<String> {
         let items: Vec<Field> = field.get().unwrap_or_default();
         items.iter().map(|item| item.member(key).text().into()).collect()
@@ -72,6 +79,7 @@ fn requests_of(call: &Block) -> Vec<Request> {
             let questions: Vec<Field> = call.input.member("questions").get().unwrap_or_default();
             let with_labels = |question: &Field| Request {
                 labels: list(question.member("options"), "label"),
+                descriptions: list(question.member("options"), "description"),
                 ..request(DialogKind::Question, &question.member("question").text())
             };
             questions.iter().map(with_labels).collect()

@@ -34,6 +34,11 @@ impl Answering {
         matches!(self.question.kind, DialogKind::Permission | DialogKind::Plan | DialogKind::Form)
     }
 
+    /// While the user types, no choice but the text field is marked, since Enter would not pick it.
+    pub fn marked_choice(&self) -> Option<usize> {
+        if self.text.is_some() { self.question.text_choice } else { self.pointer }
+    }
+
     /// The choices from the text field on are no answers that could be combined with others.
     pub fn can_tick(&self, number: usize) -> bool {
         self.question.takes_several && self.question.text_choice.is_none_or(|field| number < field)

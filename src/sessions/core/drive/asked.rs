@@ -28,6 +28,9 @@ pub struct Question {
     /// What the dialog shows above its choices, such as the change to a file.
     #[serde(skip)]
     pub details: String,
+    /// What Claude says about each choice of its own question.
+    #[serde(skip)]
+    pub descriptions: Vec<String>,
     /// The number of the choice that is a text field.
     #[serde(skip)]
     pub text_choice: Option<usize>,
@@ -49,6 +52,7 @@ impl Question {
             takes_text: false,
             takes_several: false,
             details: String::new(),
+            descriptions: Vec::new(),
             text_choice: None,
         }
     }

@@ -61,6 +61,7 @@ pub(super) fn read(session: &Session, deadline: Deadline) -> Result<Option<Quest
     if let Some(request) = wait_for_request(session, dialog, timeout) {
         // The screen wraps a long label, and draws the rest of it like a description.
         question.choices.iter_mut().zip(request.labels).for_each(|(choice, label)| *choice = label);
+        question.descriptions = request.descriptions;
         question.tool = Some(request.tool);
         if !request.text.is_empty() {
             question.text = request.text;

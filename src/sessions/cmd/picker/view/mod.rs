@@ -31,17 +31,17 @@ pub fn draw(frame: &mut Frame, model: &mut Model, now: i64) -> Range<usize> {
     let heights = [Constraint::Length(1), Constraint::Length(1), Constraint::Fill(1), footer_height];
     let [heading_area, query_area, body, footer_area] = Layout::vertical(heights).areas(frame.area());
     frame.render_widget(heading(model, width), heading_area);
-    draw_query(frame, query_area, model);
     frame.render_widget(Text::from(footer), footer_area);
     if let Some(text) = model.mode.text() {
         draw_text_field(frame, footer_area, text);
     }
     if let Mode::Answering(answering) = &model.mode {
-        preview::draw_dialog(frame, body, answering, &mut model.preview_scroll);
+        preview::draw_dialog(frame, query_area.union(body), answering, &mut model.preview_scroll);
         // Its row is hidden, but must stay up to date, so that the footer can tell if the dialog has closed.
         return model.list.cursor()..model.list.len().min(model.list.cursor() + 1);
     }
 
+    draw_query(frame, query_area, model);
     let rows_area = preview::draw(frame, body, model);
     // One line goes to the titles of the columns.
     let in_view = model.list.scroll_into(rows_area.height.saturating_sub(1).into());

@@ -12,13 +12,15 @@ use crate::sessions::cmd::picker::model::Model;
 use crate::sessions::cmd::picker::reply::Answering;
 use crate::sessions::core::accounts;
 use crate::sessions::core::session::Session;
-use crate::sessions::ui::{paths, theme};
+use crate::sessions::ui::{lines, paths, theme};
 use crate::text::{fit, short_path};
 
 /// From this width on, the preview is beside the rows instead of below them.
 const SIDE_BY_SIDE_WIDTH: u16 = 160;
 /// With fewer lines than this for both, the rows get them all.
 const MIN_BODY_HEIGHT: u16 = 12;
+/// A question is followed by its pane if this many lines are left, enough to show what led to it.
+const MIN_PANE_HEIGHT: usize = 20;
 /// How many lines the rows keep for themselves, with the titles of the columns: they give way to a question's details
 /// down to the first figure, and to the request itself down to the second.
 const THREE_BLOCKED_ROWS: usize = 7;
@@ -42,6 +44,13 @@ pub fn draw(frame: &mut Frame, body: Rect, model: &mut Model) -> Rect {
     let mut text = vec![caption(&row.session, None, width)];
     if let Some(asked) = asked {
         text.extend(question::lines(asked, cwd, None, size, &mut model.preview_scroll));
+        let spare = height.saturating_sub(text.len() + 1);
+        if let Some((source, content)) = &model.preview
+            && spare >= MIN_PANE_HEIGHT
+        {
+            text.extend([Line::default(), lines::rule(width)]);
+            text.extend(content.window(source, width, spare, &mut 0));
+        }
     } else if let Some((source, content)) = &model.preview {
         // This may still be the previous row's. Showing it until the next is read spares a blank frame at each move.
         text.extend(content.window(source, width, height, &mut model.preview_scroll));

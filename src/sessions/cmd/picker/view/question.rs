@@ -34,18 +34,19 @@ pub fn summary(question: &Question, cwd: &Path, width: usize) -> String {
 pub struct Height {
     /// For the whole request and its choices.
     pub least: usize,
-    /// For its details too.
+    /// For its details and the descriptions of its choices too.
     pub full: usize,
 }
 
 pub fn height(question: &Question, cwd: &Path, width: usize, limit: usize) -> Height {
-    let essential = request(question, cwd, width).take(limit).count() + choices(question, None, width).len();
+    let request = request(question, cwd, width).take(limit).count();
     let details = details(question, width).take(limit).count();
+    let choices = |with_descriptions| choices(question, None, with_descriptions, width).len();
     // Details that do not fit leave a line that says so.
-    Height { least: essential + details.min(1), full: essential + details }
+    Height { least: request + details.min(1) + choices(false), full: request + details + choices(true) }
 }
 
-/// The choices always show. What stands above them scrolls, and a last line says so while there is more.
+/// The choices always show, with their descriptions if there is room. What stands above them scrolls, and a last line says so while there is more.
 pub fn lines(
     question: &Question,
     cwd: &Path,
@@ -53,7 +54,8 @@ pub fn lines(
     (width, height): (usize, usize),
     scroll: &mut isize,
 ) -> Vec<Line<'static>> {
-    let choices = choices(question, answering, width);
+    let has_room = self::height(question, cwd, width, height).full <= height;
+    let choices = choices(question, answering, has_room, width);
     let room = height.saturating_sub(choices.len()).max(2);
     let body = request(question, cwd, width).chain(details(question, width));
     let body: Vec<Line> = body.take(room + scroll.unsigned_abs() + 1).collect();
@@ -72,7 +74,9 @@ fn request<'a>(question: &'a Question, cwd: &Path, width: usize) -> impl Iterato
         Some(file) => vec![file.into()],
         None => question.text.lines().map(Cow::from).collect(),
     };
-    [title].into_iter().chain(text.into_iter().flat_map(move |line| indented(&line, theme::PLAIN, width)))
+    [title]
+        .into_iter()
+        .chain(text.into_iter().flat_map(move |line| indented(&line, INDENT, theme::PLAIN, width)))
 }
 
 /// What else a permission dialog shows between its heading and its closing question, such as a change to a file.
@@ -84,12 +88,12 @@ fn details(question: &Question, width: usize) -> impl Iterator<Item = Line<'stat
         let request = without_spaces(&question.text);
         details.retain(|line| !request.contains(&without_spaces(line)));
     }
-    details.into_iter().flat_map(move |line| indented(line, theme::FAINT, width))
+    details.into_iter().flat_map(move |line| indented(line, "  │ ", theme::FAINT, width))
 }
 
-fn indented(text: &str, style: Style, width: usize) -> Vec<Line<'static>> {
-    let rows = lines::wrapped(text, width.saturating_sub(INDENT.len()).max(1));
-    rows.map(|row| Line::styled(format!("{INDENT}{row}"), style)).collect()
+fn indented(text: &str, margin: &str, style: Style, width: usize) -> Vec<Line<'static>> {
+    let rows = lines::wrapped(text, width.saturating_sub(margin.width()).max(1));
+    rows.map(|row| Line::styled(format!("{margin}{row}"), style)).collect()
 }
 
 fn title(question: &Question) -> String {
@@ -110,24 +114,32 @@ fn file(question: &Question, cwd: &Path) -> Option<String> {
     is_file.then(|| paths::relative(question.text.as_ref(), folders::repository(cwd).unwrap_or(cwd)))
 }
 
-fn choices(question: &Question, answering: Option<&Answering>, width: usize) -> Vec<Line<'static>> {
+fn choices(
+    question: &Question,
+    answering: Option<&Answering>,
+    with_descriptions: bool,
+    width: usize,
+) -> Vec<Line<'static>> {
     let mut rows = Vec::new();
     for (number, label) in (1..).zip(&question.choices) {
-        let has_pointer = answering.is_some_and(|answering| answering.pointer == Some(number));
+        let has_pointer = answering.and_then(Answering::marked_choice) == Some(number);
         let tick = match answering {
             Some(answering) if answering.ticked.contains(&number) => "[x] ",
             Some(answering) if answering.can_tick(number) => "[ ] ",
             _ => "",
         };
-        let mut margin = format!("{} {number}. {tick}", if has_pointer { '>' } else { ' ' });
+        let margin = format!("{} {number}. {tick}", if has_pointer { '>' } else { ' ' });
         let style = if has_pointer { theme::STRONG } else { theme::PLAIN };
-        for row in lines::wrapped(label, width.saturating_sub(margin.len()).max(1)) {
-            let next = " ".repeat(margin.len());
-            let margin = std::mem::replace(&mut margin, next);
-            rows.push(Line::from(vec![
-                Span::styled(margin, theme::accent().bold()),
-                Span::styled(row, style),
-            ]));
+        let indent = " ".repeat(margin.len());
+        let mut choice = indented(label, &indent, style, width);
+        if let Some(first) = choice.first_mut() {
+            let text = first.to_string().split_off(indent.len());
+            *first =
+                Line::from(vec![Span::styled(margin, theme::accent().bold()), Span::styled(text, style)]);
+        }
+        rows.extend(choice);
+        if with_descriptions && let Some(description) = question.descriptions.get(number - 1) {
+            rows.extend(indented(description, &indent, theme::FAINT, width));
         }
     }
     rows
