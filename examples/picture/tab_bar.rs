@@ -29,7 +29,13 @@ pub fn capture() -> anyhow::Result<String> {
     for (name, state) in TABS {
         let ours = tmux::Server::at(server.socket());
         let (server_pid, pane) = ours.find_pane(server.new_window(name).id())?;
-        states::publish(&ours, server_pid, pane, Some(state), states::Delivery::Await)?;
+        states::publish(
+            &ours,
+            server_pid,
+            pane,
+            states::PaneState { badge: Some(state), awaits_look: false },
+            states::Delivery::Await,
+        )?;
     }
     let client = server.attach_to("main", Terminal::sized(COLUMNS, 5));
     client.wait_for_status("🌀1");

@@ -1,10 +1,11 @@
+//! What is known about a session beyond its badge.
+
 use serde::Serialize;
 
-use super::Record;
-use crate::state::{Badge, Ending, Millis};
-use crate::text;
+use super::record::Record;
+use crate::state::{Badge, Dialog, Ending, Millis};
+use crate::{system, text};
 
-/// What is known beyond the badge.
 #[derive(Default, Serialize)]
 pub struct Detail<'a> {
     /// The tool or MCP server whose dialog is open.
@@ -13,41 +14,53 @@ pub struct Detail<'a> {
     pub tasks: usize,
     /// Unix seconds.
     pub next_wakeup: Option<u64>,
+    #[serde(skip)]
+    is_plan: bool,
 }
 
 impl Record {
     pub fn detail(&self) -> Detail<'_> {
         let background = self.session.background();
-        let is_asking = matches!(self.badge, Some(Badge::Question | Badge::Plan));
         Detail {
-            tool: self
-                .session
-                .dialog(self.since)
-                .filter(|_| is_asking)
-                .and_then(|dialog| dialog.tool.as_deref()),
+            tool: self.dialog().and_then(|dialog| dialog.tool.as_deref()),
             error: match self.session.ending() {
                 Some(Ending::Failed(error)) => Some(error),
                 _ => None,
             },
             tasks: background.tasks.running(),
-            next_wakeup: background.next_wakeup().map(|at| at / 1000),
+            next_wakeup: background.next_wakeup().map(|at| (system::clock().wall_time(at) + 500) / 1000),
+            is_plan: self.badge() == Some(Badge::Plan),
         }
+    }
+
+    /// The open dialog, if it is known what it is about.
+    pub fn dialog(&self) -> Option<&Dialog> {
+        self.session.dialog(system::moment())
+    }
+
+    /// What the user is wanted for: the command, the question, the error or the answer's first line.
+    pub fn wanted(&self) -> Option<String> {
+        let state = self.verdict.state_for_user()?;
+        self.owner.adapter()?.wanted(&self.conversation, state, self.dialog())
     }
 }
 
 impl Detail<'_> {
     pub fn describe(&self, now: Millis) -> String {
-        let tasks = (self.tasks > 0)
-            .then(|| format!("{} task{}", self.tasks, if self.tasks == 1 { "" } else { "s" }));
+        let tasks = match self.tasks {
+            0 => None,
+            1 => Some("1 task".to_owned()),
+            count => Some(format!("{count} tasks")),
+        };
         let wakeup =
             self.next_wakeup.map(|at| format!("wakes in {}", text::age(at.saturating_sub(now / 1000))));
-        // The badge says as much as these two.
-        let parts = [
-            self.tool.filter(|tool| *tool != "ExitPlanMode"),
-            self.error.filter(|error| *error != "unknown"),
-            tasks.as_deref(),
-            wakeup.as_deref(),
-        ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+        // The badge says as much as a plan's tool, or an error of no known kind.
+        let tool = if self.is_plan { None } else { self.tool };
+        let error = self.error.filter(|error| *error != "unknown");
+        [tool, error, tasks.as_deref(), wakeup.as_deref()]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }

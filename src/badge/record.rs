@@ -1,69 +1,251 @@
+//! All that is kept about one session.
+
+use std::fs::File;
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
-use std::thread;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Owner;
-use crate::agent::claude::status_file::StatusFile;
-use crate::state::{Badge, Event, Millis, Session, Status};
-use crate::tmux::states::{Delivery, PaneFacts};
+use super::placement::{Claim, Facts};
+use super::record_id::RecordId;
+use crate::agent::{Adapter, BackgroundJob, Conversation, Feed, Mode};
+use crate::state::{Activity, Badge, Event, Millis, Moment, Reason, Session, TurnTimes, Verdict};
+use crate::system;
+use crate::system::process::{self, Process};
+use crate::tmux::PaneId;
+use crate::tmux::states::{Delivery, PaneState};
 
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// How long a badge has to stand before it is worth a notification. Another hook may answer a dialog at once.
+pub const NOTIFY_DELAY: Duration = Duration::from_millis(500);
 
-/// The bookkeeping behind one badge. It holds no prompt or answer text, and lasts no longer than its owner.
+/// It holds no prompt or answer text, and lasts no longer than its owner.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     /// Of the program that wrote it. Another version starts afresh, with a watcher of its own.
-    pub(super) version: String,
+    version: String,
     pub owner: Owner,
-    /// The pane's first process, unless it is hidden from us, as in a sandbox.
+    /// The pane that the owner runs in, which need not be the one that shows it.
+    pub pane: Option<PaneId>,
+    /// That pane's first process, unless it is hidden from us, as in a sandbox. Its end is the record's end too.
     pub pane_pid: Option<u32>,
-    pub delivery: Delivery,
-    pub session_id: Option<String>,
-    pub cwd: Option<PathBuf>,
-    pub transcript: Option<PathBuf>,
+    pub(super) attached_in: Vec<PaneId>,
+    pub(super) is_attached_elsewhere: bool,
+    pub(super) is_suspended: bool,
+    /// The owner has said that it is ending. The watcher removes the record once it has.
+    pub(super) has_left: bool,
+    pub(super) delivery: Delivery,
+    pub conversation: Conversation,
     pub session: Session,
-    /// What tmux was last told, and when.
-    pub badge: Option<Badge>,
+    pub verdict: Verdict,
+    /// When the badge last changed.
     pub since: Millis,
-    /// Whether the user is owed a notification for that.
-    pub is_news: bool,
+    pub(super) notify_due: Option<Moment>,
+    /// The unseen answer that the user has been told of, so that it is told only once.
+    notified_answer: Option<Moment>,
+    /// Whether the watcher knows the variables that a notification's command gets.
+    pub(super) has_sent_environment: bool,
+    /// The file that its inputs are logged to.
+    pub trace: Option<PathBuf>,
+}
+
+/// The process that a session lives in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Owner {
+    pub process: Process,
+    pub role: Role,
+    /// Only a watcher in the same pid namespace can follow it.
+    pub(super) namespace: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Role {
+    Agent {
+        adapter: Box<Adapter>,
+        mode: Mode,
+    },
+    /// A command that shows its own progress, such as `claude-status run`.
+    Job,
+    /// The pane's first process stands in for the scripts that set its badge.
+    Scripts,
+}
+
+impl Owner {
+    pub(super) fn new(process: Process, role: Role) -> Self {
+        Self { process, role, namespace: process::pid_namespace() }
+    }
+
+    /// A process in another sandbox is taken to live until its own watcher says otherwise.
+    pub fn has_ended(&self) -> bool {
+        self.namespace == process::pid_namespace() && !self.process.is_alive()
+    }
+
+    pub fn adapter(&self) -> Option<&Adapter> {
+        match &self.role {
+            Role::Agent { adapter, .. } => Some(adapter),
+            Role::Job | Role::Scripts => None,
+        }
+    }
 }
 
 impl Record {
-    pub(super) fn new(owner: Owner, pane: &PaneFacts, now: Millis) -> Self {
-        let mut session = Session::default();
-        // A record can be lost in the middle of a session. What is shown stays until there is better evidence.
-        session.apply(Event::Forced(pane.badge), now);
-        Self {
+    /// `trace_folder` is where to log its inputs, if anywhere.
+    pub(super) fn new(owner: Owner, pane: Option<PaneId>, trace_folder: Option<PathBuf>) -> Self {
+        let process = owner.process;
+        let mut record = Self {
             version: VERSION.into(),
             owner,
-            pane_pid: crate::system::process::Process::find(pane.pid).map(|process| process.pid),
-            delivery: pane.delivery,
-            session_id: None,
-            cwd: pane.cwd.clone(),
-            transcript: None,
-            session,
-            badge: pane.badge,
-            since: now,
-            is_news: false,
+            pane,
+            pane_pid: None,
+            attached_in: Vec::new(),
+            is_attached_elsewhere: false,
+            is_suspended: false,
+            has_left: false,
+            delivery: Delivery::Await,
+            conversation: Conversation::default(),
+            session: Session::default(),
+            verdict: Verdict::default(),
+            since: system::now(),
+            notify_due: None,
+            notified_answer: None,
+            has_sent_environment: false,
+            trace: trace_folder
+                .map(|folder| folder.join(format!("{}-{}.trace", process.started, process.pid))),
+        };
+        // What its transcript holds from before this moment was another process's work.
+        let mut feed = record.feed();
+        let (booted, born) = (feed.clock.booted, process.start_moment());
+        feed.log("start", || format!("{booted} {}", born.0));
+        feed.event_at(born, Event::Started);
+        record.step(feed);
+        record
+    }
+
+    pub(super) fn decode(json: &[u8]) -> Option<Self> {
+        serde_json::from_slice(json).ok().filter(|record: &Self| record.version == VERSION)
+    }
+
+    pub(super) fn encode(&self) -> Vec<u8> {
+        serde_json::to_vec(self).unwrap_or_default()
+    }
+
+    pub(super) fn id(&self) -> RecordId {
+        let pid = if self.owner.role == Role::Scripts { 0 } else { self.owner.process.pid };
+        RecordId { pane: self.pane, pid }
+    }
+
+    pub fn badge(&self) -> Option<Badge> {
+        self.verdict.badge()
+    }
+
+    pub fn is_same_session(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+
+    /// Whether this server is the one to announce a change outside tmux. Every server follows a background session,
+    /// so the first to lock its transcript does, and holds the lock until the others have tried.
+    pub fn claim_notification(&self) -> bool {
+        let transcript = self.conversation.transcript.as_ref().filter(|_| self.background_job().is_some());
+        let Some(file) = transcript.and_then(|path| File::open(path).ok()) else { return true };
+        let is_first = file.try_lock().is_ok();
+        std::thread::spawn(move || {
+            std::thread::sleep(NOTIFY_DELAY);
+            drop(file);
+        });
+        is_first
+    }
+
+    /// `None` unless its owner is an agent.
+    pub fn mode(&self) -> Option<Mode> {
+        match self.owner.role {
+            Role::Agent { mode, .. } => Some(mode),
+            Role::Job | Role::Scripts => None,
         }
     }
 
-    pub fn status_file(&self) -> Option<StatusFile> {
-        StatusFile::read(self.owner.status_file()?, self.owner.process.started)
+    pub fn background_job(&self) -> Option<&BackgroundJob> {
+        self.owner.adapter()?.background_job()
     }
 
-    pub(super) fn read_status(&self) -> Option<Status> {
-        let read = || self.status_file()?.status();
-        // A file that was fine a moment ago is probably being written.
-        let retries = if self.session.activity().is_some() { 3 } else { 0 };
-        read().or_else(|| {
-            (0..retries).find_map(|_| {
-                thread::sleep(Duration::from_millis(3));
-                read()
-            })
-        })
+    /// Whether a dialog waits for the user, also if its badge is hidden.
+    pub fn is_asking(&self) -> bool {
+        self.session.is_asking(system::moment())
+    }
+
+    /// On the wall clock, to compare with the times in a transcript.
+    pub fn turn_times(&self) -> TurnTimes<Millis> {
+        self.session.times().on_wall_clock(system::clock())
+    }
+
+    /// An empty feed for the next [`Self::step`].
+    pub(super) fn feed(&self) -> Feed {
+        Feed::new(system::moment(), system::clock(), self.trace.is_some())
+    }
+
+    /// Runs the reducer, and notes what follows from a change of its verdict.
+    pub(super) fn step(&mut self, mut feed: Feed) {
+        let before = self.verdict;
+        self.verdict = self.session.step(std::mem::take(&mut feed.inputs), feed.now);
+        let has_new_badge = self.badge() != before.badge();
+        if has_new_badge {
+            self.since = feed.clock.wall_time(feed.now);
+            feed.log("badge", || self.badge().map_or("none", Badge::name));
+        }
+        if has_new_badge || self.verdict.unseen_answer != before.unseen_answer {
+            self.notify_due = self.badge().map(|_| feed.now + NOTIFY_DELAY);
+        }
+        if self.verdict.reason == Reason::Snoozed {
+            self.notified_answer = None;
+        }
+        if let Some((path, lines)) =
+            self.trace.as_ref().zip(feed.trace).filter(|(_, lines)| !lines.is_empty())
+        {
+            let file = File::options().append(true).create(true).mode(0o600).open(path);
+            let _ = file.and_then(|mut file| file.write_all(lines.as_bytes()));
+        }
+    }
+
+    /// Clears [`Self::notify_due`], and returns the states that the notification could be about, best first.
+    pub(super) fn take_notification(&mut self) -> Vec<Badge> {
+        let Verdict { reason, unseen_answer, awaits_look, .. } = self.verdict;
+        let is_new_answer = unseen_answer.is_some() && unseen_answer != self.notified_answer;
+        self.notify_due = None;
+        self.notified_answer = unseen_answer.or(self.notified_answer);
+        let is_told_as_it_is = |badge: &Badge| match badge {
+            Badge::Done => false,
+            Badge::Error => awaits_look,
+            _ => true,
+        };
+        let answer = (is_new_answer && reason != Reason::MarkedUnread).then_some(Badge::Done);
+        answer.into_iter().chain(self.badge().filter(is_told_as_it_is)).collect()
+    }
+
+    /// Its part in what its pane shows.
+    pub(super) fn pane_state(&self) -> PaneState {
+        if self.is_over() {
+            return PaneState::default();
+        }
+        PaneState { badge: self.badge(), awaits_look: self.verdict.awaits_look }
+    }
+
+    /// Whether it is only waiting to be removed.
+    pub(super) fn is_over(&self) -> bool {
+        self.has_left
+            || (self.owner.role == Role::Scripts && self.badge().is_none() && self.verdict.deadline.is_none())
+    }
+
+    pub(super) fn facts(&self) -> Facts {
+        let is_away = self.is_suspended || self.session.activity() == Some(Activity::Parked);
+        let claim = match &self.owner.role {
+            Role::Agent { mode: Mode::Headless, .. } => Claim::Headless,
+            Role::Agent { .. } if is_away => Claim::Away,
+            Role::Agent { .. } => Claim::Interactive,
+            Role::Job => Claim::Job,
+            Role::Scripts => Claim::Scripts,
+        };
+        let (attached_in, is_attached_elsewhere) = (self.attached_in.clone(), self.is_attached_elsewhere);
+        Facts { claim, runs_in: self.pane, attached_in, is_attached_elsewhere }
     }
 }

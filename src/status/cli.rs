@@ -3,14 +3,16 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
-use super::{explain, hook, job, jump, list, menu, refresh, setup, verb, wait};
+use super::target::Target;
+use super::{explain, hide, hook, job, jump, list, menu, refresh, setup, verb, wait};
 use crate::badge::Pane;
 use crate::manual;
-use crate::tmux::{PaneId, Server};
+use crate::tmux::Server;
 
 /// A badge on each tmux window that shows which Claude Code session needs you
 #[derive(Parser)]
@@ -26,37 +28,49 @@ struct Cli {
     command: Command,
 }
 
-#[derive(clap::Args)]
-struct Target {
-    /// A tmux pane, such as %3 or work:1, in place of this one
-    #[arg(short = 't', value_name = "PANE")]
-    target: Option<String>,
-}
-
 #[derive(clap::Subcommand)]
 enum Command {
-    /// List every Claude pane
+    /// List every session, with its state
     #[command(alias = "ls")]
     List {
         /// Print a JSON array
         #[arg(long)]
         json: bool,
     },
-    /// Go to the pane that most needs you; again for the next one
+    /// Go to the session that most needs you; again for the next one
     Next {
         #[command(flatten)]
         who: jump::Who,
         #[arg(long, hide = true)]
-        to: Option<PaneId>,
+        to: Option<String>,
     },
     /// Go back to where you were before `next`
     Back(jump::Who),
-    /// Pick a Claude pane from a menu
+    /// Pick a session from a menu
     Menu {
         #[command(flatten)]
         who: jump::Who,
         #[arg(long, hide = true, default_value_t = 0)]
         skip: usize,
+        #[arg(long, hide = true, default_value = "go")]
+        purpose: menu::Purpose,
+    },
+    /// Clear a badge until its session has something new
+    Dismiss {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        who: jump::Who,
+    },
+    /// Hide a badge for a while
+    Snooze {
+        #[command(flatten)]
+        target: Target,
+        /// Such as 90s, 20m or 1h30m
+        #[arg(value_parser = hide::parse_duration)]
+        duration: Duration,
+        #[command(flatten)]
+        who: jump::Who,
     },
     /// Put back the done badge of a pane that you want to return to
     Unread(Target),
@@ -103,19 +117,24 @@ pub fn run(arguments: Vec<OsString>) -> Result<u8> {
     let pane = |target: Target| Pane::find_or_current(&server, target.target.as_deref());
     match command {
         Command::List { json } => list::run(&server, json),
-        Command::Next { who, to } => jump::next(&server, &who, to),
+        Command::Next { who, to } => jump::next(&server, &who, to.as_deref()),
         Command::Back(who) => jump::back(&server, &who),
-        Command::Menu { who, skip } => menu::run(&server, &who, skip),
-        Command::Unread(target) => verb::unread(&pane(target)?),
+        Command::Menu { who, skip, purpose } => menu::run(&server, &who, purpose, skip),
+        Command::Dismiss { target, who } => who.act(&server, |_| hide::hide(&server, &target, None)),
+        Command::Snooze { target, duration, who } => {
+            who.act(&server, |_| hide::hide(&server, &target, Some(duration)))
+        }
+        Command::Unread(target) => hide::unread(&pane(target)?),
         Command::State(Target { target: None }) if Pane::current().is_none() => Ok(0),
         Command::State(target) => {
             pane(target)?.badge()?.map_or(Ok(()), |badge| writeln!(io::stdout(), "{badge}"))?;
             Ok(0)
         }
         Command::Explain(target) => explain::run(&pane(target)?),
-        Command::Wait { target, options } => wait::run(&pane(target)?, &options),
+        Command::Wait { options, .. } if options.any => wait::for_any(&server, &options),
+        Command::Wait { target, options } => wait::for_pane(&pane(target)?, &options),
         Command::Run { command } => job::run(&command[0], &command[1..]),
-        Command::Verb(verb) => verb::run(verb),
+        Command::Verb(verb) => verb::run(&verb, &server),
         Command::Hook => hook::run(),
         Command::Load => refresh::load(&server),
         Command::Setup(command) => command.run(server),

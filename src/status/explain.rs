@@ -5,41 +5,41 @@ use std::io;
 use anyhow::Result;
 
 use crate::badge::{self, Pane, Record, Role};
-use crate::state::{Activity, Badge, Ending, Millis};
+use crate::state::{Badge, Millis};
 use crate::tmux::{format, states};
 use crate::{system, text};
 
+type Lines = Vec<(&'static str, String)>;
+
 pub fn run(pane: &Pane) -> Result<u8> {
-    let (now, shown) = (system::now(), pane.badge()?);
-    let ago = |moment: Millis| text::age(now.saturating_sub(moment) / 1000);
+    let (shown, records) = (pane.badge()?, pane.records());
+    let mut lines: Lines =
+        vec![("pane", pane.id.to_string()), ("state", shown.map_or("idle", Badge::name).into())];
     let window = pane.server.expand(&pane.id.to_string(), &format::var(states::WINDOW_STATUS))?;
-    let mut lines =
-        vec![("pane", pane.id.to_string()), ("state", shown.map_or("idle", Badge::name).to_owned())];
     if window.parse().ok() != shown {
         lines.push(("window", format!("{window}, for another of its panes")));
     }
-    match pane.record() {
-        Some(record) => {
-            lines.extend([
-                ("since", format!("{} ago", ago(record.since))),
-                ("because", reason(&record).into()),
-            ]);
-            lines.extend(Some(("detail", record.detail().describe(now))).filter(|line| !line.1.is_empty()));
-            lines.extend(sources(&record));
-            let watcher = if pane.is_watched() { "running" } else { "not running; the next hook starts it" };
-            lines.push(("watcher", watcher.into()));
+    for (position, record) in records.iter().enumerate() {
+        if position > 0 {
+            lines.push(("also here", record.badge().map_or("idle", Badge::name).into()));
         }
-        None if shown.is_some() => {
-            lines.push(("because", "the option was set by hand, or its record is lost".into()))
-        }
-        None => lines.push((
-            "because",
-            "no hook or script has reported here; `claude-status doctor` checks the set-up".into(),
-        )),
+        lines.extend(about_session(record));
     }
+    if records.is_empty() {
+        let because = match shown {
+            Some(_) => "the option was set by hand, or its record is lost",
+            None => "no agent or script has reported here; `claude-status doctor` checks the set-up",
+        };
+        lines.push(("because", because.into()));
+    }
+    let is_watched = pane.registry().is_watched();
+    lines.push((
+        "watcher",
+        if is_watched { "running" } else { "not running; the next hook starts it" }.into(),
+    ));
     let error = match (badge::folder(&pane.server), badge::last_error(&pane.server)) {
         (Err(error), _) => format!("{error:#}"),
-        (_, Some((at, error))) => format!("{error} ({} ago)", ago(at)),
+        (_, Some((at, error))) => format!("{error} ({})", ago(at)),
         (_, None) => "none".into(),
     };
     lines.push(("last error", error));
@@ -48,43 +48,25 @@ pub fn run(pane: &Pane) -> Result<u8> {
     Ok(0)
 }
 
-fn reason(record: &Record) -> &'static str {
-    match (record.badge, record.session.ending()) {
-        _ if record.session.is_forced() => "a script or a key set it",
-        (Some(Badge::Question), _) => "a dialog is open",
-        (Some(Badge::Plan), _) => "a plan waits for approval",
-        (Some(Badge::Error), _) => "the turn died on an API error",
-        (Some(Badge::Running), None) => "a turn is in flight",
-        (Some(Badge::Running), _) => {
-            "the turn was to end, but Claude Code is still busy: a hook or a queued prompt"
-        }
-        (Some(Badge::Shells), _) => "the turn is over, but tasks that it started still run",
-        (Some(Badge::Loop), _) => "the turn is over, and a wake-up is scheduled",
-        (Some(Badge::Done), _) => "the turn has finished, and the pane has not been looked at since",
-        (None, _) if record.session.activity() == Some(Activity::Parked) => {
-            "the session has moved to the background"
-        }
-        (None, Some(Ending::Finished)) => "the turn has finished, and has been seen",
-        (None, Some(_)) => "the turn was interrupted",
-        (None, None) => "no turn has finished since the start or the last command",
+fn about_session(record: &Record) -> Lines {
+    let mut lines = vec![("since", ago(record.since)), ("because", record.verdict.reason.describe().into())];
+    if record.verdict.unseen_answer.is_some() && record.badge() != Some(Badge::Done) {
+        lines.push(("answer", "not seen yet, so `next` and `wait` count it as done".into()));
     }
+    let detail = record.detail().describe(system::now());
+    if !detail.is_empty() {
+        lines.push(("detail", detail));
+    }
+    let process = record.owner.process;
+    match &record.owner.role {
+        Role::Agent { adapter, .. } => lines.extend(adapter.describe(process, &record.conversation)),
+        Role::Job => lines.push(("owner", format!("a job, process {}", process.pid))),
+        Role::Scripts => lines.push(("owner", "scripts in the pane".into())),
+    }
+    lines.extend(record.trace.as_deref().map(|path| ("trace", text::short_path(path))));
+    lines
 }
 
-fn sources(record: &Record) -> Vec<(&'static str, String)> {
-    let pid = record.owner.process.pid;
-    match &record.owner.role {
-        Role::Claude { status_file } => {
-            let says = match record.session.activity() {
-                Some(activity) => format!("{activity:?}").to_lowercase(),
-                None => "unusable, so hooks alone decide".into(),
-            };
-            let session = record.session_id.as_deref().unwrap_or("unknown");
-            vec![
-                ("owner", format!("Claude Code, process {pid}, session {session}")),
-                ("status file", format!("{says} ({})", text::short_path(status_file))),
-            ]
-        }
-        Role::Job => vec![("owner", format!("a job, process {pid}"))],
-        Role::Pane => vec![("owner", "scripts in the pane".into())],
-    }
+fn ago(time: Millis) -> String {
+    format!("{} ago", text::age(system::now().saturating_sub(time) / 1000))
 }

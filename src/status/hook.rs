@@ -6,12 +6,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::agent::claude::hook::{Meaning, Payload};
-use crate::badge::{Pane, Sender};
+use crate::agent::Hook;
+use crate::badge::{self, Pane, Registry};
+use crate::system::{self, signals};
+use crate::tmux::Server;
 
+/// One timer covers all that can block: the input, the record's lock, tmux.
 const TIME_LIMIT: Duration = Duration::from_millis(800);
-/// Short enough to leave the watcher a note that tmux did not take a change.
-const TMUX_PATIENCE: Duration = Duration::from_millis(300);
+/// Short enough to leave time for waking the watcher, which then makes good what tmux has missed.
+const TMUX_TIMEOUT: Duration = Duration::from_millis(300);
 
 pub fn run() -> Result<u8> {
     take_payload();
@@ -20,34 +23,20 @@ pub fn run() -> Result<u8> {
 
 /// False if there was none.
 pub fn take_payload() -> bool {
-    crate::system::signals::exit_quietly_after(TIME_LIMIT);
+    signals::exit_quietly_after(TIME_LIMIT);
     std::panic::set_hook(Box::new(|_| std::process::exit(0)));
-    let payload = Payload::read(io::stdin().lock());
-    let had_input = !matches!(payload, Ok(None));
-    if let Some(mut pane) = Pane::current() {
-        pane.server = pane.server.with_patience(TMUX_PATIENCE);
-        if let Err(error) =
-            payload.and_then(|payload| payload.map_or(Ok(()), |payload| report(&pane, payload)))
-        {
-            pane.note_error(&error);
-        }
+    let pane = Pane::current_id();
+    let subject = pane.map_or("a hook".into(), |pane| format!("a hook in pane {pane}"));
+    let server = Server::surrounding();
+    let registry = server.map(|(server, pid)| Registry::new(&server.with_patience(TMUX_TIMEOUT), pid));
+    if let Some(folder) = registry.as_ref().and_then(Registry::folder) {
+        badge::note_failures(folder, subject.clone());
     }
-    had_input
-}
-
-fn report(pane: &Pane, payload: Payload) -> Result<()> {
-    let Payload { meaning, session_id, cwd, transcript } = payload;
-    match meaning {
-        Meaning::Nothing => Ok(()),
-        Meaning::Exit => pane.leave(Sender::of_hook()),
-        Meaning::Event(event) => pane.update(Sender::of_hook(), |record, now| {
-            // A subagent may work in a folder of its own.
-            if !event.is_subagents() {
-                record.session_id = session_id.or(record.session_id.take());
-                record.cwd = cwd.or(record.cwd.take());
-                record.transcript = transcript.or(record.transcript.take());
-            }
-            record.session.apply(event, now);
-        }),
+    let Some(hook) = Hook::read(io::stdin().lock(), system::clock()).transpose() else { return false };
+    if let Some(registry) = registry
+        && let Err(error) = hook.and_then(|hook| registry.take_hook(pane, hook))
+    {
+        registry.note_error(&error.context(subject));
     }
+    true
 }

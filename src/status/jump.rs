@@ -1,4 +1,4 @@
-//! `next` and `back`: going to the pane that most needs you, and returning.
+//! `next` and `back`: going to the session that most needs you, and returning.
 
 use std::io::{self, Write};
 
@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::badge::{self, Entry, Pane};
-use crate::state::{Badge, Millis};
+use crate::state::Millis;
 use crate::tmux::plugin::TRAIL;
 use crate::tmux::{Client, PaneId, Script, Server};
 
@@ -17,10 +17,13 @@ pub struct Who {
     client: Option<String>,
 }
 
-/// One round of jumps. A `done` is gone once it is visited, so the list alone cannot tell how far we have come.
+/// One round of jumps. A question stays when it is visited, so the list alone cannot tell how far we have come.
 #[derive(Default, Serialize, Deserialize)]
 struct Trail {
     origin: Option<PaneId>,
+    /// Going to another pane of the same window ends a zoom.
+    was_zoomed: bool,
+    /// Each pane with the time of the badge that it was visited for.
     visits: Vec<(PaneId, Millis)>,
 }
 
@@ -50,68 +53,97 @@ impl Who {
                 .map(Some)
                 .with_context(|| format!("no client {name}"));
         }
-        let here = Pane::current().map(|pane| pane.id);
+        let here = Pane::current_id();
         let shows_us = |client: &Client| here.is_some_and(|pane| client.visible_panes.contains(&pane));
         Ok(clients.max_by_key(|client| (shows_us(client), client.last_active)))
     }
 }
 
-pub fn next(server: &Server, who: &Who, chosen: Option<PaneId>) -> Result<u8> {
+impl Trail {
+    fn starting_at(client: Option<&Client>) -> Self {
+        let was_zoomed = client.is_some_and(|client| client.is_zoomed);
+        Self { origin: client.map(|client| client.pane), was_zoomed, visits: Vec::new() }
+    }
+
+    fn read(server: &Server) -> Result<Self> {
+        Ok(serde_json::from_str(&server.run(&Script::of(["show", "-gqv", TRAIL]))?).unwrap_or_default())
+    }
+
+    fn store(&self) -> Result<Script> {
+        Ok(Script::of(["set", "-g", TRAIL, &serde_json::to_string(self)?]))
+    }
+
+    /// The most urgent session that this round has not been to. When there is none, the round begins anew.
+    fn choose<'a>(&mut self, waiting: &[&'a Entry]) -> Option<&'a Entry> {
+        let is_visited = |entry: &Entry| {
+            entry.pane().is_some_and(|pane| self.visits.contains(&(pane.id, entry.since().unwrap_or(0))))
+        };
+        let unvisited = waiting.iter().find(|entry| !is_visited(entry));
+        if unvisited.is_none() {
+            self.visits.clear();
+        }
+        unvisited.or(waiting.first()).copied()
+    }
+}
+
+/// `chosen` is a session's target, as the menu has it.
+pub fn next(server: &Server, who: &Who, chosen: Option<&str>) -> Result<u8> {
     who.act(server, |client| {
         let here = client.map(|client| client.pane);
-        let mut trail = read_trail(server)?;
+        let mut trail = Trail::read(server)?;
         if here.is_some() && trail.visits.last().map(|visit| visit.0) != here {
-            trail = Trail { origin: here, visits: Vec::new() };
+            trail = Trail::starting_at(client);
         }
-        let visit = match chosen {
-            Some(pane) => (pane, 0),
+        let entries = badge::by_urgency(server)?;
+        let entry = match chosen {
+            Some(target) => {
+                entries.iter().find(|entry| entry.target() == target).context("that session has ended")?
+            }
             None => {
-                let waiting = waiting(server)?;
-                let mut others = waiting.iter().copied().filter(|visit| Some(visit.0) != here);
-                let unvisited = others.clone().find(|visit| !trail.visits.contains(visit));
-                match unvisited.or_else(|| others.next().inspect(|_| trail.visits.clear())) {
-                    Some(visit) => visit,
-                    None if waiting.is_empty() => return Ok(Some("Nothing is waiting for you")),
+                let waiting = entries.iter().filter(|entry| entry.needs_you() && can_be_reached(entry));
+                let (in_this_pane, others): (Vec<&Entry>, Vec<&Entry>) =
+                    waiting.partition(|entry| entry.pane().is_some_and(|pane| Some(pane.id) == here));
+                match trail.choose(&others) {
+                    Some(entry) => entry,
+                    None if in_this_pane.is_empty() => return Ok(Some("Nothing is waiting for you")),
                     None => return Ok(Some("Nothing else is waiting for you")),
                 }
             }
         };
-        trail.visits.push(visit);
-        go(server, client, visit.0, &trail)
+        let pane = match entry.pane() {
+            Some(pane) => pane.id,
+            None => open_window_for(server, client, entry)?,
+        };
+        trail.visits.push((pane, entry.since().unwrap_or(0)));
+        server.start(&server.bring_to_front(client, pane)?.then(trail.store()?))?;
+        Ok(None)
     })
 }
 
 pub fn back(server: &Server, who: &Who) -> Result<u8> {
-    who.act(server, |client| match read_trail(server)?.origin {
-        Some(origin) if server.find_pane(&origin.to_string()).is_ok() => go(
-            server,
-            client,
-            origin,
-            &Trail { origin: client.map(|client| client.pane), visits: Vec::new() },
-        ),
-        _ => Ok(Some("There is no pane to go back to")),
+    who.act(server, |client| {
+        let trail = Trail::read(server)?;
+        let Some(origin) = trail.origin.filter(|origin| server.find_pane(&origin.to_string()).is_ok()) else {
+            return Ok(Some("There is no pane to go back to"));
+        };
+        let mut script = server.bring_to_front(client, origin)?;
+        if trail.was_zoomed {
+            script = script.then(Script::zoom(origin));
+        }
+        server.start(&script.then(Trail::starting_at(client).store()?))?;
+        Ok(None)
     })
 }
 
-/// Most urgent first, and within a state the longest waiting.
-pub fn by_urgency(server: &Server) -> Result<Vec<Entry>> {
-    let mut entries = badge::list(server)?;
-    entries.sort_unstable_by_key(|entry| (entry.badge.is_none(), entry.badge, entry.since(), entry.pane.id));
-    Ok(entries)
+/// A popup is on its client's screen or nowhere.
+fn can_be_reached(entry: &Entry) -> bool {
+    entry.window.is_some() || entry.record.as_ref().is_some_and(|record| record.background_job().is_some())
 }
 
-fn waiting(server: &Server) -> Result<Vec<(PaneId, Millis)>> {
-    let mut entries = by_urgency(server)?;
-    entries.retain(|entry| entry.badge.is_some_and(Badge::needs_you));
-    Ok(entries.iter().map(|entry| (entry.pane.id, entry.since().unwrap_or(0))).collect())
-}
-
-fn read_trail(server: &Server) -> Result<Trail> {
-    Ok(serde_json::from_str(&server.run(&Script::of(["show", "-gqv", TRAIL]))?).unwrap_or_default())
-}
-
-fn go(server: &Server, client: Option<&Client>, pane: PaneId, trail: &Trail) -> Result<Option<&'static str>> {
-    let remember = Script::of(["set", "-g", TRAIL, &serde_json::to_string(trail)?]);
-    server.start(&server.bring_to_front(client, pane)?.then(remember))?;
-    Ok(None)
+/// Attaches to a background session in a new window.
+fn open_window_for(server: &Server, client: Option<&Client>, entry: &Entry) -> Result<PaneId> {
+    let record =
+        entry.record.as_ref().filter(|_| can_be_reached(entry)).context("no pane can show that session")?;
+    let command = record.owner.adapter().context("no pane can show that session")?.attach_command()?;
+    server.new_window(client, &entry.name().unwrap_or_else(|| entry.target()), entry.cwd(), &command)
 }

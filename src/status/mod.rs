@@ -2,6 +2,7 @@
 
 mod cli;
 mod explain;
+mod hide;
 mod hook;
 mod job;
 mod jump;
@@ -10,8 +11,10 @@ mod menu;
 mod notify;
 mod refresh;
 mod setup;
+mod target;
 mod verb;
 mod wait;
+mod wanted;
 
 use std::ffi::OsString;
 use std::str::FromStr;
@@ -19,7 +22,8 @@ use std::str::FromStr;
 use anyhow::{Context, Result};
 
 use crate::agent::claude::plugin_files;
-use crate::badge::{Pane, watcher};
+use crate::badge::{Registry, watcher};
+use crate::tmux::Server;
 
 pub fn run(arguments: Vec<OsString>) -> Result<u8> {
     // What programs run neither pays for the argument parser, nor fails on what another version passes it.
@@ -29,7 +33,7 @@ pub fn run(arguments: Vec<OsString>) -> Result<u8> {
             Ok(()) => hook::run(),
             Err(_) => Ok(0),
         },
-        Some("watch") => watch(&operands(&arguments)),
+        Some("watch") => watch(),
         Some("refresh") => refresh::run(&operands(&arguments)),
         Some("tab") => refresh::filter_tab(),
         _ => cli::run(arguments),
@@ -40,9 +44,11 @@ fn operands<T: FromStr>(arguments: &[OsString]) -> Vec<T> {
     arguments[2..].iter().filter_map(|argument| argument.to_str()?.parse().ok()).collect()
 }
 
-fn watch(pids: &[u32]) -> Result<u8> {
-    let pane = Pane::current().filter(|_| !pids.is_empty()).context("watch is for hooks to start")?;
-    let notify = |record: &_| notify::send(&pane, record).unwrap_or_else(|error| pane.note_error(&error));
-    watcher::run(&pane, pids, notify).inspect_err(|error| pane.note_error(error))?;
+fn watch() -> Result<u8> {
+    let (server, server_pid) = Server::surrounding().context("watch is for hooks to start")?;
+    let registry = Registry::new(&server, server_pid);
+    let note_error = |error: &anyhow::Error| registry.note_error(error);
+    watcher::run(registry.clone(), &|due| drop(notify::send(due).inspect_err(note_error)))
+        .inspect_err(note_error)?;
     Ok(0)
 }

@@ -9,9 +9,11 @@ use std::thread;
 use anyhow::{Context, Result, bail};
 use nix::libc::{O_NOCTTY, O_NONBLOCK};
 
-use crate::badge::{self, Entry, Pane, Record};
+use super::wanted;
+use crate::badge::watcher::Notification;
+use crate::badge::{self, Entry, Record, Window};
 use crate::state::Badge;
-use crate::tmux::Client;
+use crate::tmux::{Client, Server};
 use crate::{system, text};
 
 const CHANNELS: &str = "@claude_notify";
@@ -21,32 +23,45 @@ const COMMAND: &str = "@claude_notify_command";
 struct Notice {
     title: String,
     body: String,
+    /// All the variables of the programs that are run for it.
+    environment: Vec<(String, String)>,
 }
 
-pub fn send(pane: &Pane, record: &Record) -> Result<()> {
-    let Some(badge) = record.badge else { return Ok(()) };
-    let [channels, states, command] = pane.server.options([CHANNELS, STATES, COMMAND])?;
-    let is_picked =
-        if states.is_empty() { badge.needs_you() } else { words(&states).any(|it| it == badge.name()) };
+pub fn send(Notification { registry, record, states, environment }: Notification) -> Result<()> {
+    let server = &registry.server;
+    let [channels, picked, command] = server.options([CHANNELS, STATES, COMMAND])?;
+    let is_picked = |state: &Badge| match picked.as_str() {
+        "" => state.needs_you(),
+        picked => words(picked).any(|name| name == state.name()),
+    };
+    let Some(state) = states.into_iter().find(is_picked) else { return Ok(()) };
     let channels = match channels.as_str() {
-        _ if !is_picked => return Ok(()),
         "" if command.is_empty() => return Ok(()),
         "off" | "0" => return Ok(()),
         "on" | "1" => "message bell",
         channels => channels,
     };
-    let clients = pane.server.clients()?;
-    if clients.iter().any(|client| client.is_focused && client.visible_panes.contains(&pane.id)) {
-        return Ok(());
-    }
-    let Some(entry) = badge::list(&pane.server)?.into_iter().find(|entry| entry.pane.id == pane.id) else {
-        return Ok(());
+    let mut entries = badge::list(server)?;
+    entries.retain(|entry| entry.record.as_ref().is_some_and(|listed| listed.is_same_session(record)));
+    let clients = server.clients()?;
+    let is_in_sight = |entry: &Entry| {
+        let shows =
+            |client: &Client| entry.pane().is_some_and(|pane| client.visible_panes.contains(&pane.id));
+        clients.iter().any(|client| client.is_focused && shows(client))
     };
-    let notice = Notice::about(&entry, record, badge);
-    let own = (!command.is_empty()).then(|| start(own_command(&command, &entry, record, &notice)));
+    let Some(entry) = entries.first().filter(|_| !entries.iter().any(is_in_sight)) else { return Ok(()) };
+
+    let wanted = wanted::texts(server, &entries).swap_remove(0);
+    let mut notice = Notice::about(entry, record, state, wanted.as_deref());
+    let own_variables = variables(entry, record, state, &notice, wanted);
+    notice.environment = environment.into_iter().chain(own_variables).collect();
+    // Every server lists a background session, but the desktop is one.
+    let runs_programs = !(channels.contains("desktop") || !command.is_empty()) || record.claim_notification();
+    let channels = words(channels).filter(|channel| runs_programs || *channel != "desktop");
+    let own = (runs_programs && !command.is_empty())
+        .then(|| notice.start(Command::new("sh").args(["-c", &command])));
     // One channel that fails does not hold back the others.
-    let sent: Vec<_> =
-        words(channels).map(|channel| notice.deliver(channel, pane, &clients)).chain(own).collect();
+    let sent: Vec<_> = channels.map(|channel| notice.deliver(channel, server, &clients)).chain(own).collect();
     sent.into_iter().collect()
 }
 
@@ -55,9 +70,9 @@ fn words(list: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Notice {
-    fn about(entry: &Entry, record: &Record, badge: Badge) -> Self {
-        let who = if record.owner.status_file().is_some() { "Claude" } else { "A job" };
-        let what = match badge {
+    fn about(entry: &Entry, record: &Record, state: Badge, wanted: Option<&str>) -> Self {
+        let who = record.owner.adapter().map_or("A job", |adapter| adapter.agent_title());
+        let what = match state {
             Badge::Question => "has a question",
             Badge::Error => "hit an error",
             Badge::Plan => "has a plan",
@@ -66,13 +81,33 @@ impl Notice {
             Badge::Shells => "has shells running",
             Badge::Loop => "is in a loop",
         };
+        let mut body = entry.place();
+        if let Some(name) = entry.name().filter(|_| entry.window.is_none()) {
+            body += &format!(" {name}");
+        }
         let detail = record.detail().describe(system::now());
-        let body = if detail.is_empty() { entry.place() } else { format!("{} ({detail})", entry.place()) };
-        Self { title: format!("{who} {what}"), body: text::fit(&body, 200) }
+        if !detail.is_empty() {
+            body += &format!(" ({detail})");
+        }
+        if let Some(wanted) = wanted {
+            body += &format!(": {wanted}");
+        }
+        Self { title: format!("{who} {what}"), body: text::fit(&body, 200), environment: Vec::new() }
     }
 
-    fn deliver(&self, channel: &str, pane: &Pane, clients: &[Client]) -> Result<()> {
-        let Self { title, body } = self;
+    fn start(&self, command: &mut Command) -> Result<()> {
+        // The watcher's own are better than none, where the agent's cannot be read.
+        if self.environment.iter().any(|(name, _)| name == "PATH") {
+            command.env_clear();
+        }
+        let child = command.envs(self.environment.iter().cloned()).stdin(Stdio::null()).spawn();
+        let mut child = child.with_context(|| format!("cannot run {}", command.get_program().display()))?;
+        thread::spawn(move || child.wait());
+        Ok(())
+    }
+
+    fn deliver(&self, channel: &str, server: &Server, clients: &[Client]) -> Result<()> {
+        let Self { title, body, .. } = self;
         let to_terminals = |sequence: &dyn Fn(&Client) -> String| {
             clients
                 .iter()
@@ -84,7 +119,7 @@ impl Notice {
         let osc99 = format!("\x1b]99;;{title}: {body}\x1b\\");
         match channel {
             "message" => {
-                clients.iter().try_for_each(|it| pane.server.message(Some(it), &format!("{title}: {body}")))
+                clients.iter().try_for_each(|it| server.message(Some(it), &format!("{title}: {body}")))
             }
             "bell" => to_terminals(&|_| "\x07".into()),
             "osc9" => to_terminals(&|_| osc9.clone()),
@@ -95,7 +130,7 @@ impl Notice {
                 name if name.contains("foot") || name.contains("rxvt") => osc777.clone(),
                 _ => osc9.clone(),
             }),
-            "desktop" => start(self.desktop_command()),
+            "desktop" => self.start(&mut self.desktop_command()),
             "command" => Ok(()),
             _ => bail!(
                 "{CHANNELS} has {channel:?}; it takes message, bell, terminal, osc9, osc777, osc99, desktop"
@@ -120,22 +155,28 @@ impl Notice {
     }
 }
 
-fn own_command(line: &str, entry: &Entry, record: &Record, notice: &Notice) -> Command {
+fn variables(
+    entry: &Entry,
+    record: &Record,
+    state: Badge,
+    notice: &Notice,
+    wanted: Option<String>,
+) -> Vec<(String, String)> {
+    let of_window = |part: fn(&Window) -> String| entry.window.as_ref().map(part).unwrap_or_default();
     let facts = [
-        ("STATE", entry.state().to_owned()),
-        ("PANE", entry.pane.id.to_string()),
-        ("TMUX_SESSION", entry.tmux_session.clone()),
-        ("WINDOW_INDEX", entry.window_index.clone()),
-        ("WINDOW_NAME", entry.window_name.clone()),
-        ("SESSION_ID", record.session_id.clone().unwrap_or_default()),
+        ("STATE", state.name().to_owned()),
+        ("PANE", of_window(|window| window.pane.id.to_string())),
+        ("TMUX_SESSION", of_window(|window| window.tmux_session.clone())),
+        ("WINDOW_INDEX", of_window(|window| window.index.clone())),
+        ("WINDOW_NAME", of_window(|window| window.name.clone())),
+        ("SESSION_ID", record.conversation.id.clone().unwrap_or_default()),
         ("CWD", entry.cwd().map(|cwd| cwd.display().to_string()).unwrap_or_default()),
         ("DETAIL", record.detail().describe(system::now())),
+        ("TEXT", wanted.unwrap_or_default()),
         ("TITLE", notice.title.clone()),
         ("BODY", notice.body.clone()),
     ];
-    let mut command = Command::new("sh");
-    command.args(["-c", line]).envs(facts.map(|(name, value)| (format!("CLAUDE_STATUS_{name}"), value)));
-    command
+    facts.map(|(name, value)| (format!("CLAUDE_STATUS_{name}"), value.replace('\0', " "))).into()
 }
 
 /// Straight to the terminal: tmux passes no such sequence on from a pane that is out of sight.
@@ -143,11 +184,4 @@ fn write_to(client: &Client, sequence: &str) -> Result<()> {
     let tty = File::options().write(true).custom_flags(O_NOCTTY | O_NONBLOCK).open(&client.tty);
     tty.and_then(|mut tty| tty.write_all(sequence.as_bytes()))
         .with_context(|| format!("cannot write to {}", client.tty))
-}
-
-fn start(mut command: Command) -> Result<()> {
-    let child = command.stdin(Stdio::null()).spawn();
-    let mut child = child.with_context(|| format!("cannot run {}", command.get_program().display()))?;
-    thread::spawn(move || child.wait());
-    Ok(())
 }

@@ -1,66 +1,76 @@
 //! The verbs, with which any script drives its pane's badge.
 
-use std::env;
 use std::io::{self, IsTerminal};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::hook;
-use crate::badge::{Pane, Sender};
-use crate::state::{Badge, Event};
+use super::target::Target;
+use crate::agent::claude;
+use crate::badge::{Pane, Record};
+use crate::state::{Action, Badge};
+use crate::tmux::Server;
 
-#[derive(Clone, Copy, clap::Subcommand)]
+#[derive(clap::Subcommand)]
 pub enum Verb {
     /// Show this pane as running
-    Prompt,
+    Prompt(Target),
     /// Show that this pane has a question
-    Ask,
+    Ask(Target),
     /// Show that this pane has a plan to approve
-    Plan,
+    Plan(Target),
     /// The question or plan is answered: back to running
-    Busy,
+    Busy(Target),
     /// Show this pane as done
-    Stop,
+    Stop(Target),
     /// Show an error on this pane
-    Failed,
+    Failed(Target),
     /// Reset this pane's badge
-    Start,
+    Start(Target),
     /// Clear this pane's badge
-    End,
+    End(Target),
     /// These mean something only as hooks in a settings.json written for the shell plugin.
     #[command(hide = true, aliases = ["agent-stop", "loop-arm", "cron-add", "cron-del"])]
-    AgentStart,
+    AgentStart(Target),
 }
 
-pub fn run(verb: Verb) -> Result<u8> {
-    // Claude Code gives this variable to hooks, and not to the commands that the model runs.
-    let is_hook = env::var_os("CLAUDE_PROJECT_DIR").is_some() && !io::stdin().is_terminal();
-    if is_hook && hook::take_payload() {
+impl Verb {
+    fn target(&self) -> Option<&str> {
+        use Verb::{AgentStart, Ask, Busy, End, Failed, Plan, Prompt, Start, Stop};
+        let (Prompt(to) | Ask(to) | Plan(to) | Busy(to) | Stop(to) | Failed(to) | Start(to) | End(to)
+        | AgentStart(to)) = self;
+        to.target.as_deref()
+    }
+}
+
+pub fn run(verb: &Verb, server: &Server) -> Result<u8> {
+    let target = verb.target();
+    if target.is_none()
+        && claude::hook::is_run_as_hook()
+        && !io::stdin().is_terminal()
+        && hook::take_payload()
+    {
         return Ok(0);
     }
-    let Some(pane) = Pane::current() else { return Ok(0) };
-    let shown = pane.update(Sender::Script, |record, now| {
-        let badge = match verb {
-            Verb::Prompt => Some(Badge::Running),
-            Verb::Ask => Some(Badge::Question),
-            Verb::Plan => Some(Badge::Plan),
-            Verb::Busy if matches!(record.badge, Some(Badge::Question | Badge::Plan)) => Some(Badge::Running),
-            Verb::Stop => Some(Badge::Done),
-            Verb::Failed => Some(Badge::Error),
-            Verb::Start | Verb::End => None,
-            Verb::Busy | Verb::AgentStart => return,
-        };
-        record.session.apply(Event::Forced(badge), now);
-    });
-    // A script's work must not fail for want of a badge.
-    shown.unwrap_or_else(|error| pane.note_error(&error));
-    Ok(0)
-}
-
-pub fn unread(pane: &Pane) -> Result<u8> {
-    if let Some(badge) = pane.badge()?.filter(|badge| *badge != Badge::Done) {
-        bail!("pane {} shows {badge}, which stays by itself", pane.id);
+    let action = |record: &Record| {
+        Some(Action::Set(match verb {
+            Verb::Prompt(_) => Some(Badge::Running),
+            Verb::Ask(_) => Some(Badge::Question),
+            Verb::Plan(_) => Some(Badge::Plan),
+            Verb::Busy(_) if matches!(record.badge(), Some(Badge::Question | Badge::Plan)) => {
+                Some(Badge::Running)
+            }
+            Verb::Stop(_) => Some(Badge::Done),
+            Verb::Failed(_) => Some(Badge::Error),
+            Verb::Start(_) | Verb::End(_) => None,
+            Verb::Busy(_) | Verb::AgentStart(_) => return None,
+        }))
+    };
+    if target.is_some() || server.socket() != Server::current().socket() {
+        Pane::find_or_current(server, target)?.act(action)?;
+    } else if let Some(pane) = Pane::current() {
+        // A script's work must not fail for want of a badge.
+        pane.act(action).unwrap_or_else(|error| pane.note_error(&error));
     }
-    pane.update(Sender::Script, |record, now| record.session.apply(Event::Unread, now))?;
     Ok(0)
 }

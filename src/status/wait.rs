@@ -1,82 +1,193 @@
-//! `wait`: sleeps until a pane's record says that it has one of some states.
+//! `wait`: sleeps until a session's record says that it has one of some states.
 
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::badge::{Pane, Role, watcher};
+use crate::badge::placement::Place;
+use crate::badge::{self, Pane, Record, Registry, Role};
 use crate::exit;
-use crate::state::{Badge, Millis};
+use crate::state::{Badge, Millis, Moment};
 use crate::system::Sleeper;
+use crate::system::process::Process;
+use crate::tmux::{Server, states};
 
-/// How often to look when the kernel refuses to watch the record.
-const BLIND_INTERVAL: Millis = 40;
+/// How often to look when the kernel refuses to watch the records.
+const POLL_INTERVAL: Millis = 40;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Prints the state and exits 0 when it is reached, 124 on timeout, and 3 if Claude or the pane goes away."
+    after_help = "Prints the state and exits 0 when it is reached, 124 on timeout, and 3 if the agent or the pane goes away."
 )]
 pub struct Options {
     /// The states to wait for; `idle` is no badge
     #[arg(long = "for", value_name = "STATE,...", value_delimiter = ',', value_parser = parse_state)]
     #[arg(default_value = "question,error,plan,done")]
-    states: Vec<Wanted>,
+    states: Vec<State>,
+    /// Wait for any session of the server, and print its pane after its state
+    #[arg(long, conflicts_with = "target")]
+    pub any: bool,
+    /// Ignore the state that a session has now
+    #[arg(long)]
+    next: bool,
     /// Give up after this long
     #[arg(long, value_name = "SECONDS", value_parser = exit::parse_timeout)]
     timeout: Option<Duration>,
 }
 
-#[derive(Clone, PartialEq)]
-struct Wanted(Option<Badge>);
+/// A badge, or none.
+#[derive(Clone, Copy, PartialEq)]
+struct State(Option<Badge>);
 
-fn parse_state(name: &str) -> Result<Wanted, String> {
+/// One spell of a session in one state.
+#[derive(PartialEq)]
+struct Spell {
+    owner: Option<Process>,
+    badge: Option<Badge>,
+    since: Option<Millis>,
+    unseen_answer: Option<Moment>,
+}
+
+fn parse_state(name: &str) -> Result<State, String> {
     match name.trim() {
-        "idle" | "none" => Ok(Wanted(None)),
-        name => name.parse().map(|badge| Wanted(Some(badge))).map_err(|error| error + ", idle"),
+        "idle" | "none" => Ok(State(None)),
+        name => name.parse().map(|badge| State(Some(badge))).map_err(|error| error + ", idle"),
     }
 }
 
-pub fn run(pane: &Pane, options: &Options) -> Result<u8> {
-    let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-    let path = pane.record_path()?;
-    watcher::revive(&pane.server, pane.server_pid)?;
-    let pane_pid = pane.server.expand(&pane.id.to_string(), "#{pane_pid}")?.parse()?;
-    let (mut sleeper, mut owner, mut has_ended) = (Sleeper::new(&[pane_pid]), None, false);
+pub fn for_pane(pane: &Pane, options: &Options) -> Result<u8> {
+    let registry = pane.registry();
+    let Some(first_process) = states::pane(&pane.server, pane.id)?.and_then(|it| Process::find(it.pid))
+    else {
+        return gone();
+    };
+    let mut waiter = Waiter::new(&registry, options)?;
+    let mut has_had_owner = false;
     loop {
-        let is_watching = sleeper.watch(&path);
-        let badge = match pane.record() {
-            Some(record) => {
-                // Its watcher would tell us of its end, but may be killed along with it.
-                let holder = (record.owner.role != Role::Pane).then_some(record.owner.process.pid);
-                if holder != owner {
-                    (owner, has_ended) = (holder, false);
-                    sleeper = Sleeper::new(&[pane_pid, holder.unwrap_or(pane_pid)]);
-                    continue;
-                }
-                record.badge
-            }
-            None if owner.is_some() => return gone(),
-            None => pane.badge().unwrap_or_default(),
-        };
-        if has_ended {
+        waiter.watch(Some(Place::Pane(pane.id)));
+        let mut records = pane.records();
+        // Their watcher would tell us of their end, but may be killed along with them.
+        records.retain(|record| !record.owner.has_ended());
+        let mut spells: Vec<Spell> = records.iter().map(Spell::of).collect();
+        let owners: Vec<&Record> =
+            records.iter().filter(|record| record.owner.role != Role::Scripts).collect();
+        has_had_owner |= !owners.is_empty();
+        if !first_process.is_alive() || (has_had_owner && records.is_empty()) {
             return gone();
         }
-        if options.states.contains(&Wanted(badge)) {
-            writeln!(io::stdout(), "{}", badge.map_or("idle", Badge::name))?;
+        if records.is_empty() {
+            spells.push(Spell { owner: None, badge: pane.badge()?, since: None, unseen_answer: None });
+        }
+        if let Some((_, state)) = waiter.reached(spells) {
+            writeln!(io::stdout(), "{state}")?;
             return Ok(0);
         }
-        let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        if left == Some(Duration::ZERO) {
+        let visible = owners.iter().map(|record| record.owner.process).filter(|process| process.is_alive());
+        if !waiter
+            .sleep(Some(Place::Pane(pane.id)), visible.chain([first_process]).map(|it| it.pid).collect())
+        {
             return Ok(exit::TIMED_OUT);
         }
-        let left = left.map(|left| left.as_millis() as Millis + 1);
-        has_ended =
-            !sleeper.sleep(None, left.into_iter().chain((!is_watching).then_some(BLIND_INTERVAL)).min());
+    }
+}
+
+pub fn for_any(server: &Server, options: &Options) -> Result<u8> {
+    let registry = Registry::new(server, server.pid()?);
+    let mut waiter = Waiter::new(&registry, options)?;
+    loop {
+        waiter.watch(None);
+        let Ok(entries) = badge::by_urgency(server) else { return gone() };
+        let with_records: Vec<_> =
+            entries.iter().filter_map(|entry| Some((entry, entry.record.as_ref()?))).collect();
+        if let Some((position, state)) =
+            waiter.reached(with_records.iter().map(|it| Spell::of(it.1)).collect())
+        {
+            writeln!(io::stdout(), "{state} {}", with_records[position].0.target())?;
+            return Ok(0);
+        }
+        if !waiter.sleep(None, Process::find(registry.server_pid).iter().map(|server| server.pid).collect()) {
+            return Ok(exit::TIMED_OUT);
+        }
+    }
+}
+
+struct Waiter<'a> {
+    registry: &'a Registry,
+    options: &'a Options,
+    deadline: Option<Instant>,
+    sleeper: Sleeper,
+    watched_files: usize,
+    is_blind: bool,
+    /// What `--next` ignores.
+    at_start: Option<Vec<Spell>>,
+}
+
+impl<'a> Waiter<'a> {
+    fn new(registry: &'a Registry, options: &'a Options) -> Result<Self> {
+        badge::folder(&registry.server)?;
+        registry.ensure_watcher()?;
+        let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let sleeper = Sleeper::new(&[]);
+        Ok(Self { registry, options, deadline, sleeper, watched_files: 0, is_blind: false, at_start: None })
+    }
+
+    fn watch(&mut self, place: Option<Place>) {
+        let files = self.registry.files(place);
+        self.watched_files = files.len();
+        self.is_blind = files.iter().filter(|file| !self.sleeper.watch(file)).count() > 0;
+    }
+
+    /// The position of the first that has a state which is waited for, and that state's name.
+    fn reached(&mut self, spells: Vec<Spell>) -> Option<(usize, &'static str)> {
+        if self.options.next && self.at_start.is_none() {
+            self.at_start = Some(spells);
+            return None;
+        }
+        spells.iter().enumerate().find_map(|(position, spell)| {
+            let earlier = || self.at_start.iter().flatten().filter(|earlier| earlier.owner == spell.owner);
+            let has_new_answer =
+                spell.unseen_answer.is_some() && earlier().all(|it| it.unseen_answer != spell.unseen_answer);
+            let has_new_badge =
+                earlier().all(|earlier| (earlier.badge, earlier.since) != (spell.badge, spell.since));
+            let answer = has_new_answer.then_some(State(Some(Badge::Done)));
+            let mut states = answer.into_iter().chain(has_new_badge.then_some(State(spell.badge)));
+            let state = states.find(|state| self.options.states.contains(state))?;
+            Some((position, state.0.map_or("idle", Badge::name)))
+        })
+    }
+
+    /// False when the time is up.
+    fn sleep(&mut self, place: Option<Place>, pids: Vec<u32>) -> bool {
+        let left = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        if left == Some(Duration::ZERO) {
+            return false;
+        }
+        // A record may have come into being before its folder was watched.
+        let is_blind = self.is_blind || self.registry.files(place).len() != self.watched_files;
+        let longest = left
+            .map(|left| left.as_millis() as Millis + 1)
+            .into_iter()
+            .chain(is_blind.then_some(POLL_INTERVAL));
+        self.sleeper.end_with(&pids);
+        self.sleeper.sleep(None, longest.min());
+        true
+    }
+}
+
+impl Spell {
+    fn of(record: &Record) -> Self {
+        let owner = Some(record.owner.process);
+        Self {
+            owner,
+            badge: record.badge(),
+            since: Some(record.since),
+            unseen_answer: record.verdict.unseen_answer,
+        }
     }
 }
 
 fn gone() -> Result<u8> {
-    eprintln!("claude-status: Claude or its pane has gone");
+    eprintln!("claude-status: the agent or its pane has gone");
     Ok(exit::GONE)
 }

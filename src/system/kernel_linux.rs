@@ -26,6 +26,7 @@ pub struct Kernel {
 
 impl Kernel {
     /// Fires when a file is written, or a folder gains or loses an entry, and when either is moved or removed.
+    /// For a terminal, it fires when its program reads a key.
     pub fn watch_path(&mut self, path: &Path, is_folder: bool) -> io::Result<Watch> {
         let inotify = match &self.inotify {
             Some(inotify) => inotify,
@@ -33,6 +34,8 @@ impl Kernel {
         };
         let changes = if is_folder {
             AddWatchFlags::IN_CREATE | AddWatchFlags::IN_DELETE | AddWatchFlags::IN_MOVE
+        } else if path.starts_with("/dev/pts") {
+            AddWatchFlags::IN_ACCESS
         } else {
             AddWatchFlags::IN_MODIFY | AddWatchFlags::IN_ATTRIB
         };

@@ -5,6 +5,7 @@ mod files;
 #[cfg_attr(target_os = "linux", path = "kernel_linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "kernel_kqueue.rs")]
 mod kernel;
+mod limits;
 mod poller;
 pub mod process;
 pub mod programs;
@@ -12,9 +13,12 @@ pub mod signals;
 mod sleeper;
 #[cfg(feature = "sessions")]
 pub mod spawn;
+mod terminal_size;
 
 pub use clock::{clock, moment, now};
 pub use files::{home, replace_file, replace_file_unsynced, xdg_dir};
+pub use limits::raise_open_file_limit;
 pub use poller::Poller;
 pub use programs::{status_binary, which};
 pub use sleeper::Sleeper;
+pub use terminal_size::terminal_width;

@@ -23,9 +23,14 @@ pub struct Sleeper {
 
 impl Sleeper {
     pub fn new(pids: &[u32]) -> Self {
-        let mut poller = Poller::default();
-        poller.watch(Source::Processes, &[], pids);
-        Self { poller, files: 0, files_in_last_sleep: 0 }
+        let mut sleeper = Self { poller: Poller::default(), files: 0, files_in_last_sleep: 0 };
+        sleeper.end_with(pids);
+        sleeper
+    }
+
+    /// Replaces the processes whose end ends the sleep.
+    pub fn end_with(&mut self, pids: &[u32]) {
+        self.poller.watch(Source::Processes, &[], pids);
     }
 
     /// Watches a file during the next sleep, or its folder while it is missing. Call it before looking at the file.

@@ -1,5 +1,7 @@
 //! Attached clients: what they show, and putting things before them.
 
+use std::path::Path;
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -20,6 +22,7 @@ pub struct Client {
     pub session_id: String,
     pub pane: PaneId,
     pub visible_panes: Vec<PaneId>,
+    pub is_zoomed: bool,
     pub is_focused: bool,
     pub wants_ascii: bool,
     pub last_active: u64,
@@ -29,8 +32,17 @@ pub struct Client {
 
 pub struct MenuItem {
     pub text: String,
+    pub key: Option<char>,
     /// The `claude-status` command that choosing it runs for this client, in plain words.
     pub command: String,
+}
+
+impl Script {
+    /// Zooms the pane, unless its window is zoomed already.
+    pub fn zoom(pane: PaneId) -> Self {
+        let target = pane.to_string();
+        Self::of(["resize-pane", "-Zt", &target]).only_if(&target, "#{?window_zoomed_flag,0,1}")
+    }
 }
 
 impl Server {
@@ -41,7 +53,7 @@ impl Server {
             "#{client_termname}",
             "#{session_id}",
             "#{pane_id}",
-            "#{?window_zoomed_flag,#{pane_id},#{P:#{pane_id} }}",
+            "#{?window_zoomed_flag,zoomed #{pane_id},#{P:#{pane_id} }}",
             // Before 3.3 tmux does not tell whether a terminal has the focus.
             "#{||:#{m:*focused*,#{client_flags}},#{m/r:^3[.][12]([^0-9]|$),#{version}}}",
             &ascii_reasons(),
@@ -69,6 +81,7 @@ impl Server {
                 session_id,
                 pane: pane.parse().ok()?,
                 visible_panes: visible.split_whitespace().filter_map(|pane| pane.parse().ok()).collect(),
+                is_zoomed: visible.starts_with("zoomed"),
                 is_focused: focused == "1",
                 wants_ascii: ascii.contains('1'),
                 last_active: active.parse().unwrap_or(0),
@@ -98,6 +111,43 @@ impl Server {
         ]))
     }
 
+    /// Opens a window that runs the command, in the client's session, without selecting it.
+    pub fn new_window(
+        &self,
+        client: Option<&Client>,
+        name: &str,
+        folder: Option<&Path>,
+        command: &Command,
+    ) -> Result<PaneId> {
+        let session = client.map_or(String::new(), |client| client.session_id.clone()) + ":";
+        let folder = literal(&folder.unwrap_or(Path::new("/")).to_string_lossy());
+        let mut words = [
+            "new-window",
+            "-dP",
+            "-F",
+            "#{pane_id}",
+            "-t",
+            &session,
+            "-c",
+            &folder,
+            "-n",
+            &drawn(name),
+            "env",
+        ]
+        .map(String::from)
+        .to_vec();
+        for (name, value) in command.get_envs() {
+            match value {
+                Some(value) => words.push(format!("{}={}", name.display(), value.display())),
+                None => words.extend(["-u".into(), name.display().to_string()]),
+            }
+        }
+        words.extend(
+            [command.get_program()].into_iter().chain(command.get_args()).map(|it| it.display().to_string()),
+        );
+        self.run(&Script::of(words))?.parse().map_err(anyhow::Error::msg)
+    }
+
     /// Shows text in a client's status line.
     pub fn message(&self, client: Option<&Client>, text: &str) -> Result<()> {
         let text = drawn(text).replace('%', "%%");
@@ -113,11 +163,11 @@ impl Server {
     pub fn menu(&self, client: &Client, title: &str, items: &[MenuItem]) -> Result<()> {
         let mut words =
             ["display-menu", "-c", &client.name, "-T", title, "-xC", "-yC", "--"].map(String::from).to_vec();
-        for (index, item) in items.iter().enumerate() {
+        for item in items {
             let command = format!("{} {} --client #{{q:client_name}}", expanded(PROGRAM), item.command);
             // A menu expands its commands, and so does `run`.
             let run = Script::of(["run", "-b", &literal(&command)]);
-            let key = if index < 9 { (index + 1).to_string() } else { String::new() };
+            let key = item.key.map(String::from).unwrap_or_default();
             words.extend([drawn(&item.text), key, run.to_string()]);
         }
         self.clone().with_patience(A_PERSONS_PATIENCE).run(&Script::of(words)).map(drop)

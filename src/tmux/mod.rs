@@ -20,7 +20,7 @@ use std::str::FromStr;
 pub use client::{Client, MenuItem};
 pub use script::Script;
 use serde::{Deserialize, Serialize};
-pub use server::Server;
+pub use server::{Server, is_timeout};
 pub use variable::TmuxVariable;
 
 /// A pane's id, such as `%3`. It is unique for the life of its server.

@@ -23,6 +23,12 @@ impl Server {
         self.run(&Script::of(["display", "-p", "-t", target, format]))
     }
 
+    /// What the pane shows, with wrapped lines joined and empty ones left out.
+    pub fn text_of(&self, pane: PaneId) -> Result<String> {
+        let screen = self.run(&Script::of(["capture-pane", "-pJt", &pane.to_string()]))?;
+        Ok(screen.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"))
+    }
+
     /// A global option's value, or `None` if it is unset.
     pub fn option(&self, name: &str) -> Result<Option<String>> {
         let is_set = !self.run(&Script::of(["show", "-gq", name]))?.is_empty();

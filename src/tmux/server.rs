@@ -137,12 +137,26 @@ impl Server {
             ErrorKind::NotFound | ErrorKind::ConnectionRefused => {
                 anyhow!("no tmux server is running on {socket}")
             }
-            ErrorKind::WouldBlock | ErrorKind::TimedOut => {
-                anyhow!("the tmux server on {socket} does not answer")
-            }
+            ErrorKind::WouldBlock | ErrorKind::TimedOut => NoAnswer(self.socket.clone()).into(),
             _ => anyhow!("cannot talk to the tmux server on {socket}: {error}"),
         }
     }
+}
+
+/// The server took too long. It may yet run the command.
+#[derive(Debug)]
+struct NoAnswer(PathBuf);
+
+impl std::error::Error for NoAnswer {}
+
+impl std::fmt::Display for NoAnswer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "the tmux server on {} does not answer", self.0.display())
+    }
+}
+
+pub fn is_timeout(error: &anyhow::Error) -> bool {
+    error.is::<NoAnswer>()
 }
 
 fn without_dollar_escapes(output: &str) -> String {

@@ -58,7 +58,7 @@ impl Fake {
 
     #[track_caller]
     pub fn watcher(&self) -> u32 {
-        let own = format!(" watch {} ", self.pid());
+        let own = format!("TMUX={},", self.pane.server().socket().display());
         let find = || watchers(self.pane.server().home()).into_iter().find(|(_, line)| line.contains(&own));
         wait_for_some("the watcher", find).0
     }

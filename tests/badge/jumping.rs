@@ -75,11 +75,11 @@ fn the_menu_lists_every_pane_as_text_even_on_a_small_terminal() {
         others.iter().for_each(|pane| drop(run(pane, "prompt")));
         let client = server.attach_to("main", Terminal::sized(80, 12));
         client.keys(&["C-b", "G"]);
-        let menu = client.wait_for_text("2 more");
+        let menu = client.wait_for_text("4 more");
         assert!(menu.contains("❓  question") && menu.contains("main:1 a#(touch "), "{menu}");
-        client.keys(&["9"]);
+        client.keys(&["m"]);
         client.wait_for_text("main:10 w8");
-        client.keys(&["2"]);
+        client.keys(&["4"]);
         wait_for_eq("the client's pane", || server.run(&["list-clients", "-F", "#D"]), others[8].id());
         press(&server, &client, "b", "main %0");
         assert!(!home.path("ran").exists());

@@ -1,6 +1,6 @@
 //! What loading does to a server, and what it leaves alone.
 
-use claude_status::tmux;
+use claude_status::{badge, tmux};
 use support::{Server, claude_status, on_every_tmux, stays, wait_for_eq};
 
 use crate::fake::{A_WHILE, loaded, run};
@@ -25,7 +25,9 @@ fn loading_twice_changes_nothing_and_unloading_undoes_it() {
         server.load_plugin();
         assert_eq!(everything(&server), once);
         run(&server.pane("%0"), "stop");
-        tmux::plugin::unload(&tmux::Server::at(server.socket())).unwrap();
+        let ours = tmux::Server::at(server.socket());
+        tmux::plugin::unload(&ours).unwrap();
+        badge::watcher::clear_all(&badge::Registry::new(&ours, server.pid() as u32)).unwrap();
         assert_eq!(everything(&server), before);
     });
 }

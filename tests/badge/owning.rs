@@ -29,7 +29,7 @@ fn claude_is_known_by_its_status_file_under_any_name_and_behind_a_wrapper() {
 }
 
 #[test]
-fn print_mode_never_displaces_a_living_claude_but_an_interactive_one_does() {
+fn print_mode_never_shows_beside_an_interactive_claude() {
     let pane = Server::start(&Home::new()).pane("%0");
     let (mut first, second) = (Fake::in_a_turn(&pane), Fake::new(&pane));
     for event in ["StopFailure", "SessionEnd"] {
@@ -39,9 +39,21 @@ fn print_mode_never_displaces_a_living_claude_but_an_interactive_one_does() {
         );
         assert_eq!(pane.badge(), "running");
     }
-    second.hook("StopFailure", json!({}));
     first.kill();
-    stays(A_WHILE, "the second one's badge", || pane.badge(), "error");
+    pane.wait_for_badge("");
+}
+
+#[test]
+fn of_two_claudes_in_one_pane_the_more_urgent_shows() {
+    let pane = Server::start(&Home::new()).pane("%0");
+    let (first, mut second) = (Fake::in_a_turn(&pane), Fake::new(&pane));
+    second.hook("PermissionRequest", json!({}));
+    assert_eq!(pane.badge(), "question");
+    first.hook("StopFailure", json!({}));
+    stays(A_WHILE, "the second one's badge", || pane.badge(), "question");
+    assert_eq!(run(&pane, "list").lines().count(), 3);
+    second.kill();
+    pane.wait_for_badge("error");
 }
 
 #[test]
@@ -61,7 +73,7 @@ fn a_reused_pid_inherits_nothing() {
     let watcher = claude.watcher();
     signal(watcher, nix::sys::signal::Signal::SIGKILL);
     support::wait_for("no watcher", || run(&claude.pane, "explain"), |text| text.contains("not running"));
-    let path = folder(&server).join(format!("{}-0", server.pid()));
+    let path = folder(&server).join(format!("{}-0-{}", server.pid(), claude.pid()));
     let mut record: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
     record["owner"]["process"]["birth"]["ticks"] = 1.into();
     fs::write(&path, record.to_string()).unwrap();

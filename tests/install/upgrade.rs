@@ -9,7 +9,7 @@ use crate::project::{binary_of_version, next_version};
 use crate::user::{User, watchers};
 
 #[test]
-fn the_next_hook_replaces_the_record_and_its_watcher() {
+fn a_new_version_replaces_the_watcher_and_keeps_the_badge() {
     let user = User::new();
     user.status(&["setup", "--tmux"]);
     let server = user.start_tmux();
@@ -21,14 +21,13 @@ fn the_next_hook_replaces_the_record_and_its_watcher() {
     let binary = user.home.path("new one/claude-status");
     binary_of_version(&user.home, &next_version(), &binary);
     stdout_of(work.command(&binary).args(["setup", "--tmux"]));
-    assert_eq!(watchers(&work), old);
+    wait_for("one new watcher", || watchers(&work), |now| now.len() == 1 && now[0].contains("new one"));
     client.wait_for_status("work 🔄");
 
     user.claude.release("reply");
     client.wait_for_status("work ✅");
-    wait_for("one new watcher", || watchers(&work), |now| now.len() == 1 && now[0].contains("new one"));
     let server = claude_status::tmux::Server::at(server.socket());
-    let record = claude_status::badge::Pane::find(&server, work.id()).unwrap().record_path().unwrap();
+    let record = claude_status::badge::Pane::find(&server, work.id()).unwrap().record_files().pop().unwrap();
     let record: Value = wait_for_some("the record", || serde_json::from_slice(&fs::read(&record).ok()?).ok());
     assert_eq!(record["version"], next_version());
 

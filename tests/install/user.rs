@@ -109,8 +109,9 @@ pub fn assert_says(text: &str, expected: &str) {
 
 /// The processes that watch panes of this server.
 pub fn watchers(pane: &Pane) -> Vec<String> {
-    let pane_pid = pane.expand(" #{pane_pid}");
-    let processes = stdout_of(Command::new("ps").args(["-Aww", "-o", "pid=,args="]));
-    let is_watcher = |line: &&str| line.contains("claude-status watch ") && line.ends_with(&pane_pid);
+    let with_environment = if cfg!(target_os = "macos") { "-axwwE" } else { "axwwe" };
+    let processes = stdout_of(Command::new("ps").args([with_environment, "-o", "pid=,command="]));
+    let own = format!("TMUX={},", pane.server().socket().display());
+    let is_watcher = |line: &&str| line.contains("claude-status watch ") && line.contains(&own);
     processes.lines().filter(is_watcher).map(String::from).collect()
 }

@@ -1,66 +1,16 @@
 //! Combinations that no recording has.
 
-use claude_status::agent::claude::hook::{Meaning, Payload};
 use claude_status::state::Activity::{Asking, Busy, Idle, Parked, Shell};
-use claude_status::state::{Activity, Badge, Event, Millis, Session, Status};
-use serde_json::{Value, json};
+use claude_status::state::{Action, Activity, Event};
+use serde_json::json;
 
-/// Each step is followed by a second of quiet.
-#[derive(Default)]
-struct Story {
-    session: Session,
-    status: Option<Status>,
-    now: Millis,
-}
-
-impl Story {
-    fn in_a_turn() -> Self {
-        Self::default().status(Busy).hook("UserPromptSubmit", json!({"prompt_id": "1", "prompt": "go"}))
-    }
-
-    fn hook(self, name: &str, mut fields: Value) -> Self {
-        fields["hook_event_name"] = name.into();
-        let Meaning::Event(event) = Payload::parse(fields.to_string().as_bytes()).unwrap().meaning else {
-            panic!()
-        };
-        self.event(event)
-    }
-
-    fn event(mut self, event: Event) -> Self {
-        self.session.apply(event, self.now);
-        self.wait(1_000)
-    }
-
-    fn stop_with(self, task: &str) -> Self {
-        self.hook(
-            "Stop",
-            json!({"prompt_id": "1", "background_tasks": [{"type": task, "status": "running"}]}),
-        )
-    }
-
-    fn status(mut self, activity: Activity) -> Self {
-        self.status = Some(Status { activity, stamp: self.now });
-        self.wait(0).wait(1_000)
-    }
-
-    fn wait(mut self, span: Millis) -> Self {
-        self.now += span;
-        self.session.observe(self.status, self.now);
-        self
-    }
-
-    #[track_caller]
-    fn shows(self, state: &str) -> Self {
-        assert_eq!(self.session.badge(self.now).map_or("none", Badge::name), state, "{:#?}", self.session);
-        self
-    }
-}
+use crate::story::Story;
 
 #[test]
 fn an_idle_teammate_does_not_hold_done_back() {
     let working = Story::in_a_turn().hook("SubagentStart", json!({"agent_id": "a"})).stop_with("teammate");
     let resting = working.shows("shells").status(Idle).shows("shells").wait(500).shows("done");
-    resting.event(Event::Seen).status(Busy).shows("running").status(Idle).shows("none");
+    resting.action(Action::Look).status(Busy).shows("running").status(Idle).shows("none");
     // One in a pane of its own keeps the status busy, and fires no hook here.
     Story::in_a_turn().stop_with("teammate").shows("done");
     Story::default().stop_with("teammate").shows("done");
@@ -115,7 +65,7 @@ fn a_recurring_job_outlives_an_interrupted_round() {
 
 #[test]
 fn a_seen_done_does_not_return_after_a_local_command() {
-    let seen = Story::in_a_turn().hook("Stop", json!({})).status(Idle).shows("done").event(Event::Seen);
+    let seen = Story::in_a_turn().hook("Stop", json!({})).status(Idle).shows("done").action(Action::Look);
     seen.status(Busy).shows("running").status(Idle).shows("none");
 }
 
@@ -148,4 +98,29 @@ fn a_wakeup_waits_behind_a_dialog() {
 fn an_error_outlasts_a_local_command() {
     let failed = Story::in_a_turn().status(Idle).hook("StopFailure", json!({}));
     failed.status(Busy).shows("running").status(Idle).shows("error");
+}
+
+#[test]
+fn a_transcripts_line_does_not_undo_a_later_hook() {
+    let stopped = Story::in_a_turn().hook("Stop", json!({})).status(Idle).shows("done");
+    stopped.late_event(2_100, Event::Worked { subagent: None }).shows("done");
+}
+
+#[test]
+fn an_interrupt_ends_a_turn_that_a_stop_hook_had_made_go_on() {
+    let continued = Story::in_a_turn().stop_with("subagent").event(Event::Worked { subagent: None });
+    continued.shows("running").hook("Interrupt", json!({"prompt_id": "1"})).shows("shells");
+}
+
+#[test]
+fn a_refused_prompt_in_the_queue_does_not_end_the_turn() {
+    let queued = Story::in_a_turn().hook("UserPromptSubmit", json!({"prompt_id": "1", "prompt": "and more"}));
+    queued.event(Event::PromptRefused).shows("running");
+}
+
+#[test]
+fn a_dialog_that_the_status_does_not_show_stands_until_a_look() {
+    let after_turn = Story::in_a_turn().stop_with("shell").status(Shell).wait(5_000);
+    let asking = after_turn.hook("Notification", json!({"notification_type": "permission_prompt"}));
+    asking.shows("question").action(Action::Look).shows("shells");
 }

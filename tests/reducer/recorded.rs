@@ -1,68 +1,58 @@
+//! The recordings as they are, and with each of the three sources taken away.
+
 use claude_status::state::Badge;
 
-use crate::trace::{self, Line, Trace};
+use crate::trace::{self, Line};
 
-/// Esc on a pending wake-up shows on the screen and nowhere else.
-const UNKNOWABLE: &str = "loop-wakeup-escape: loop cancelled";
-
-fn misses(traces: impl IntoIterator<Item = Trace>) -> Vec<String> {
-    traces.into_iter().flat_map(|trace| trace.misses()).collect()
+fn misses_without(is_dropped: impl Fn(&Line) -> bool) -> Vec<String> {
+    trace::all().into_iter().flat_map(|trace| trace.without(&is_dropped).misses()).collect()
 }
 
 #[test]
-fn hooks_and_status_together_are_right() {
-    let traces = trace::as_registered();
-    let lines = traces.iter().flat_map(|trace| &trace.lines);
-    assert_eq!(lines.filter(|(_, line)| matches!(line, Line::Expect { .. })).count(), 172);
-    assert_eq!(misses(traces), [UNKNOWABLE]);
-}
-
-#[test]
-fn hooks_wired_by_hand_beside_ours_do_no_harm() {
-    assert_eq!(misses(trace::all(|_| true)), [UNKNOWABLE]);
+fn every_checkpoint_is_right() {
+    assert_eq!(misses_without(|_| false), [""; 0]);
 }
 
 #[test]
 fn versions_without_an_interrupt_hook_are_right() {
-    assert_eq!(misses(trace::all(|payload| payload["hook_event_name"] != "Interrupt")), [UNKNOWABLE]);
+    assert_eq!(misses_without(|line| line.is_hook("Interrupt")), [""; 0]);
 }
 
 #[test]
-fn hooks_alone_miss_only_what_no_hook_of_ours_tells() {
-    let expected = [
-        "agent-permission-after-stop: approved, agent alive",
-        "agent-permission-parallel: approved, agents alive",
-        "background-shell-interrupt: interrupted, shell alive",
-        "background-shell-killed: shell stopped",
-        "interrupt-with-queued-prompt: queued prompt runs",
-        UNKNOWABLE,
-        "other-hook-blocks-prompt: prompt refused",
-        "other-hook-blocks-stop: turn goes on, streaming",
-        "other-hook-blocks-stop: turn goes on, tool running",
-        "other-hook-ends-turn: turn ended",
-        "permission-allow-fast: approved command running",
-        "permission-allow: approved command running",
-        "permission-by-other-hook: command running",
-        "session-compact-manual: compacting",
-        "turn-queued-prompt: second turn",
-    ];
-    assert_eq!(misses(trace::as_registered().into_iter().map(Trace::without_status)), expected);
+fn a_session_without_hooks_misses_only_what_no_file_tells() {
+    assert_eq!(misses_without(|line| line.kind == "hook"), [""; 0]);
+}
+
+#[test]
+fn a_session_without_a_status_file_misses_only_what_nothing_else_tells() {
+    assert_eq!(misses_without(|line| line.kind == "status"), [""; 0]);
+}
+
+#[test]
+fn a_session_without_a_transcript_misses_only_what_nothing_else_tells() {
+    assert_eq!(misses_without(|line| line.kind == "line"), [""; 0]);
 }
 
 #[test]
 fn done_ends_only_by_the_users_doing() {
-    for trace in trace::as_registered().into_iter().filter(|trace| trace.name != "shell-print") {
-        for pair in trace.badges().windows(2).filter(|pair| pair[0].1 == Some(Badge::Done)) {
-            let acted =
-                |(at, line): &(_, Line)| matches!(line, Line::User) && (pair[0].0..=pair[1].0).contains(at);
-            assert!(trace.lines.iter().any(acted), "{}: done flashed: {pair:?}", trace.name);
+    let mut flashes = Vec::new();
+    for trace in trace::all().into_iter().flat_map(|it| [it.clone(), it.without(|line| line.kind == "hook")])
+    {
+        for pair in
+            trace.badges().windows(2).filter(|pair| pair[0].1 == Some(Badge::Done) && pair[1].1.is_some())
+        {
+            let has_acted = |line: &Line| line.kind == "user" && (pair[0].0..=pair[1].0).contains(&line.at);
+            if !trace.lines.iter().any(has_acted) {
+                flashes.push(format!("{}: {pair:?}", trace.name));
+            }
         }
     }
+    assert_eq!(flashes, [""; 0]);
 }
 
 #[test]
 fn a_plan_never_shows_as_a_question() {
-    for trace in trace::as_registered().into_iter().filter(|trace| trace.name.starts_with("plan-")) {
+    for trace in trace::all().into_iter().filter(|trace| trace.name.starts_with("plan-")) {
         assert!(trace.badges().iter().all(|(_, badge)| *badge != Some(Badge::Question)), "{}", trace.name);
     }
 }

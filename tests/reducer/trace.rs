@@ -1,125 +1,138 @@
-use std::fs;
+//! Reads the traces in tests/traces, and replays them through Claude Code's adapter and the reducer.
 
-use claude_status::agent::claude::hook::{Meaning, Payload};
-use claude_status::agent::claude::status_file::StatusFile;
-use claude_status::state::{Badge, Millis, Session, Status};
-use serde_json::Value;
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use claude_status::agent::claude::Adapter;
+use claude_status::agent::claude::history::Line as TranscriptLine;
+use claude_status::agent::claude::hook::Payload;
+use claude_status::agent::{Conversation, Feed, Meaning};
+use claude_status::state::{Badge, Clock, Event, Moment, Session, Verdict};
 
 #[derive(Clone, Debug)]
-pub enum Line {
-    Hook(Meaning),
-    Status(Option<Status>),
-    Killed,
-    User,
-    Expect { states: String, name: String },
+pub struct Line {
+    pub at: i64,
+    pub kind: String,
+    pub rest: String,
 }
 
+/// What one process did. A scenario that starts Claude Code twice has two.
 #[derive(Clone, Debug)]
 pub struct Trace {
     pub name: String,
-    pub lines: Vec<(Millis, Line)>,
+    pub lines: Vec<Line>,
 }
 
-/// With only the hooks for which `is_wired` holds.
-pub fn all(is_wired: impl Fn(&Value) -> bool) -> Vec<Trace> {
-    let folder = fs::read_dir(support::repo().join("tests/traces")).unwrap();
-    let mut paths: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
-    paths.retain(|path| path.extension().unwrap() == "trace");
+/// `CLAUDE_STATUS_TEST_TRACES` names another folder, such as one with a trace from a bug report.
+pub fn all() -> Vec<Trace> {
+    let folder = std::env::var_os("CLAUDE_STATUS_TEST_TRACES")
+        .map_or(support::repo().join("tests/traces"), PathBuf::from);
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "trace"));
     paths.sort();
-    let read = |path: &std::path::PathBuf| {
-        let (mut start, mut lines) = (0, Vec::new());
-        for line in fs::read_to_string(path).unwrap().lines() {
+    let mut traces = Vec::new();
+    for path in paths {
+        for line in fs::read_to_string(&path).unwrap().lines() {
             let [at, kind, rest] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!("{line}") };
-            let line = match kind {
-                "start" => {
-                    start = rest.parse().unwrap();
-                    continue;
-                }
-                "hook" if !is_wired(&serde_json::from_str(rest).unwrap()) => continue,
-                "hook" => Line::Hook(Payload::parse(rest.as_bytes()).unwrap().meaning),
-                "status" => Line::Status(StatusFile::parse(rest.as_bytes()).and_then(|file| file.status())),
-                "killed" => Line::Killed,
-                "user" => Line::User,
-                _ => rest
-                    .split_once(' ')
-                    .map(|(states, name)| Line::Expect { states: states.into(), name: name.into() })
-                    .unwrap(),
-            };
-            lines.push((start + at.parse::<Millis>().unwrap(), line));
+            if kind == "start" {
+                traces.push(Trace {
+                    name: path.file_stem().unwrap().to_str().unwrap().into(),
+                    lines: Vec::new(),
+                });
+            }
+            traces.last_mut().unwrap().lines.push(Line {
+                at: at.parse().unwrap(),
+                kind: kind.into(),
+                rest: rest.into(),
+            });
         }
-        Trace { name: path.file_stem().unwrap().to_str().unwrap().into(), lines }
-    };
-    paths.iter().map(read).collect()
+    }
+    traces
 }
 
-/// With the hooks that the plugin registers.
-pub fn as_registered() -> Vec<Trace> {
-    let read =
-        |file| serde_json::from_slice::<Value>(&fs::read(support::repo().join(file)).unwrap()).unwrap();
-    let files = ["hooks.json", "plugin/hooks-interrupt.json"].map(read);
-    all(|payload| {
-        let subject = payload["tool_name"].as_str().or(payload["notification_type"].as_str());
-        files.iter().map(|file| &file["hooks"][payload["hook_event_name"].as_str().unwrap()][0]).any(
-            |entry| {
-                let matcher = entry["matcher"].as_str();
-                !entry.is_null()
-                    && matcher.is_none_or(|matcher| matcher.split('|').any(|it| Some(it) == subject))
-            },
-        )
-    })
+impl Line {
+    pub fn is_hook(&self, event: &str) -> bool {
+        self.kind == "hook" && self.rest.replace(' ', "").contains(&format!(r#""hook_event_name":"{event}""#))
+    }
 }
 
 impl Trace {
-    pub fn without_status(mut self) -> Self {
-        self.lines.retain(|(_, line)| !matches!(line, Line::Status(_)));
+    pub fn without(mut self, is_dropped: impl Fn(&Line) -> bool) -> Self {
+        self.lines.retain(|line| !is_dropped(line));
         self
     }
 
-    /// Every change of the badge. As for the watcher, time passes only to the reducer's own deadlines.
-    pub fn badges(&self) -> Vec<(Millis, Option<Badge>)> {
-        let (mut session, mut status, mut now) = (Session::default(), None, 0);
-        let mut badges = vec![(0, None)];
-        let mut note = |session: &Session, now| {
-            if badges.last().unwrap().1 != session.badge(now) {
-                badges.push((now, session.badge(now)));
+    /// Every change of the verdict. As for the watcher, time passes only to the reducer's own deadlines.
+    pub fn verdicts(&self) -> Vec<(i64, Verdict)> {
+        let (mut session, mut adapter, mut conversation) =
+            (Session::default(), Adapter::default(), Conversation::default());
+        let (mut clock, mut verdicts) = (Clock::default(), vec![(i64::MIN, Verdict::default())]);
+        let mut has_left = false;
+        let end =
+            Line { at: self.lines.last().unwrap().at + 10_000, kind: "end".into(), rest: String::new() };
+        let lines: Vec<&Line> = self.lines.iter().chain([&end]).collect();
+        // The lines of one moment were read together.
+        for together in lines.chunk_by(|one, other| one.at == other.at) {
+            let now = Moment(together[0].at);
+            while let Some(due) = verdicts.last().unwrap().1.deadline.filter(|due| *due < now) {
+                verdicts.push((due.0, session.step([], due)));
             }
-        };
-        let end = (self.lines.last().map_or(0, |line| line.0) + 10_000, Line::User);
-        for (at, line) in self.lines.iter().chain([&end]) {
-            while let Some(due) = session.deadline(now).filter(|due| due <= at) {
-                now = due;
-                session.observe(status, now);
-                note(&session, now);
-            }
-            now = *at;
-            match line {
-                Line::Hook(Meaning::Event(event)) => session.apply(event.clone(), now),
-                Line::Hook(Meaning::Exit) | Line::Killed => (session, status) = (Session::default(), None),
-                Line::Status(new) => {
-                    status = *new;
-                    session.observe(status, now);
+            let mut feed = Feed::new(now, clock, false);
+            for Line { kind, rest, .. } in together {
+                match (kind.as_str(), rest.split_once(' ')) {
+                    ("start", Some((booted, born))) => {
+                        clock = Clock { booted: booted.parse().unwrap() };
+                        feed.clock = clock;
+                        feed.event_at(Moment(born.parse().unwrap()), Event::Started);
+                    }
+                    ("hook", _) => {
+                        let payload = Payload::parse(rest.as_bytes(), clock).unwrap();
+                        has_left = payload.meaning == Meaning::Exit;
+                        adapter.take_hook(payload, &mut conversation, &mut feed);
+                    }
+                    ("status", _) => adapter.take_status(Some(rest.as_bytes()), &mut conversation, &mut feed),
+                    ("line", _) => {
+                        TranscriptLine::visit(rest.as_bytes(), 0, |line| adapter.take_line(line, &mut feed))
+                    }
+                    ("subagent", Some((subagent, before_now))) => {
+                        let at = Moment(now.0 - before_now.parse::<i64>().unwrap());
+                        adapter.take_subagent_result(subagent, at, &mut feed);
+                    }
+                    ("durable", _) => {
+                        adapter.take_durable_jobs(serde_json::from_str(rest).unwrap(), &mut feed)
+                    }
+                    ("suspended", _) => feed.event(Event::Suspended(rest == "true")),
+                    ("action", _) => feed.action(serde_json::from_str(rest).unwrap()),
+                    ("badge" | "user" | "expect" | "end", _) => {}
+                    _ => panic!("{}: {kind} {rest}", self.name),
                 }
-                _ => {}
             }
-            note(&session, now);
+            let verdict = session.step(feed.inputs, now);
+            verdicts.push((now.0, if has_left { Verdict::default() } else { verdict }));
         }
+        verdicts
+    }
+
+    pub fn badges(&self) -> Vec<(i64, Option<Badge>)> {
+        let mut badges: Vec<_> = self.verdicts().iter().map(|(at, verdict)| (*at, verdict.badge())).collect();
+        badges.dedup_by_key(|(_, badge)| *badge);
         badges
     }
 
-    /// The checkpoints at which the badge is not right within half a second, and for a while after.
+    /// The checkpoints at which the badge was not right. Each is dated when the badge had been right for a while.
     pub fn misses(&self) -> Vec<String> {
+        const STEADY: Duration = Duration::from_millis(300);
         let badges = self.badges();
-        let at = |moment| {
+        let at = |moment: i64| {
             badges.iter().rfind(|(since, _)| *since <= moment).unwrap().1.map_or("none", Badge::name)
         };
-        let miss = |(moment, line): &(Millis, Line)| match line {
-            Line::Expect { states, name } => {
-                let is_right =
-                    (500..950).step_by(10).all(|after| states.split('|').any(|it| it == at(moment + after)));
-                (!is_right).then(|| format!("{}: {name}", self.name))
-            }
-            _ => None,
+        let miss = |line: &Line| {
+            let (states, name) = line.rest.split_once(' ')?;
+            let mut moments = (line.at - STEADY.as_millis() as i64..line.at).step_by(10);
+            let wrong = moments.find(|moment| !states.split('|').any(|state| state == at(*moment)))?;
+            Some(format!("{}: {name}: {}", self.name, at(wrong)))
         };
-        self.lines.iter().filter_map(miss).collect()
+        self.lines.iter().filter(|line| line.kind == "expect").filter_map(miss).collect()
     }
 }

@@ -60,7 +60,17 @@ scenarios! {
         teammate_idle
         turn_plain turn_queued_prompt turn_tools
 
+        agent_and_bash_mode agent_and_slow_stop_hook attach_background branch_with_cron btw_mid_turn
+        compact_fails deny_with_wakeup durable_cron error_then_compact goal_two_rounds hook_async_rewake
+        left_arrow_and_back permission_behind_menu plan_clear_context queued_prompt_meets_notice
+        resume_with_cron retry_after_wait rewind_after_error skill_forked start_trust_dialog
+        start_with_prompt_slow_hook stream_cut subtask suspend_mid_turn teammate_in_pane usage_limit
+        workflow_run
+
         // A minute or more each: `scripts/test --slow` runs them.
+        #[ignore = "slow"] cron_every_minute
+        #[ignore = "slow"] goal_retries
+        #[ignore = "slow"] usage_limit_continues
         #[ignore = "slow"] interrupt_then_idle
         #[ignore = "slow"] loop_cron_one_shot
         #[ignore = "slow"] loop_wakeup_fires

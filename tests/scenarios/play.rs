@@ -1,5 +1,7 @@
 //! Plays a scenario as a person would, in a window that the attached client is not looking at.
 
+use std::fs;
+use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -7,7 +9,7 @@ use regex::Regex;
 use serde_json::json;
 use support::{Claude, Home, PATIENCE, Pane, Server, repo, stdout_of, wait_for, wait_within};
 
-use crate::badge::Badge;
+use crate::badge::Judge;
 use crate::scenario::{Action, Look, Scenario, Step};
 
 const STEADY_SECONDS: f64 = 0.6;
@@ -22,17 +24,23 @@ pub fn check(name: &str, version: Option<&str>) {
     let pane = server.new_window("work");
     let _client = server.attach();
     server.load_plugin();
-    let mut badge = Badge::record(&pane);
+    let mut judge = Judge::new(&pane);
+    pane.enter("cd ~/project");
 
     let mut faults = Vec::new();
     for step in &scenario.steps {
         match step {
-            Step::Act(action) => act(action, &claude, &pane),
+            Step::Act(action) => {
+                if let Some(description) = action.by_user() {
+                    judge.note_action(description);
+                }
+                act(action, &claude, &pane);
+            }
             Step::Look(look) => {
                 wait_for_screen(look, &pane);
                 let Some(expect) = &look.expect else { continue };
                 let steady = Duration::from_secs_f64(look.steady.unwrap_or(STEADY_SECONDS));
-                match badge.check(&expect.split('|').collect::<Vec<_>>(), steady) {
+                match judge.check(&look.name, expect, steady) {
                     Ok(()) => println!("right: {}", look.name),
                     Err(fault) => {
                         println!("wrong: {}, with this on the screen:\n{}", look.name, pane.screen());
@@ -42,11 +50,22 @@ pub fn check(name: &str, version: Option<&str>) {
             }
         }
     }
-    assert!(faults.is_empty(), "{}\nthe badge went: {}", faults.join("\n"), badge.trail().join(" "));
+    assert!(faults.is_empty(), "{}\n{}", faults.join("\n"), judge.recording());
+    if let Some(folder) = std::env::var_os("CLAUDE_STATUS_TEST_RECORD") {
+        let suffix = version.map(|version| format!("@{version}")).unwrap_or_default();
+        let path = Path::new(&folder).join(format!("{}{suffix}.trace", name.replace('_', "-")));
+        if !judge.recording().is_empty() {
+            fs::write(path, judge.recording()).unwrap();
+        }
+    }
 }
 
 fn set_up(home: &Home, scenario: &Scenario, version: Option<&str>) -> Claude {
-    let mut claude = Claude::scripted(home, scenario.replies.clone()).with_plugin();
+    let mut claude = Claude::scripted(home, scenario.replies.clone());
+    home.set_env("CLAUDE_STATUS_BIN", support::claude_status());
+    if !scenario.without_plugin {
+        claude = claude.with_plugin();
+    }
     if let Some(version) = version {
         claude = claude.with_version(version);
     }
@@ -57,6 +76,9 @@ fn set_up(home: &Home, scenario: &Scenario, version: Option<&str>) -> Claude {
         home.write("other/.claude-plugin/plugin.json", json!({ "name": "other" }).to_string());
         home.write("other/hooks/hooks.json", json!({ "hooks": hooks }).to_string());
         claude = claude.with_plugin_dir(&home.path("other"));
+    }
+    for (path, text) in &scenario.files {
+        home.write(path, text);
     }
     if scenario.mcp {
         let server = json!({ "command": repo().join("tests/fixtures/mcp-server.sh") });

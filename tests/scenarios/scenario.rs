@@ -20,6 +20,11 @@ pub struct Scenario {
     pub other_hooks: Option<Value>,
     #[serde(default)]
     pub mcp: bool,
+    #[serde(default)]
+    pub without_plugin: bool,
+    /// By their paths from the home.
+    #[serde(default)]
+    pub files: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -53,6 +58,16 @@ pub struct Look {
     pub name: String,
     pub expect: Option<String>,
     pub steady: Option<f64>,
+}
+
+impl Action {
+    /// What the user types, presses or sends, unless the step is none of their doing.
+    pub fn by_user(&self) -> Option<&str> {
+        match self {
+            Self::Submit(text) | Self::Type(text) | Self::Key(text) | Self::Signal(text) => Some(text),
+            Self::Start(_) | Self::Release(_) | Self::Asked(_) | Self::Sleep(_) | Self::Clock(_) => None,
+        }
+    }
 }
 
 impl Scenario {

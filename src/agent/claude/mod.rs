@@ -1,12 +1,14 @@
 //! What Claude Code emits and stores.
 
+mod adapter;
 #[cfg(feature = "sessions")]
 pub mod calls;
+mod config_dir;
 #[cfg(feature = "sessions")]
 pub mod flags;
-#[cfg(feature = "sessions")]
 pub mod history;
 pub mod hook;
+mod jobs;
 #[cfg(feature = "sessions")]
 pub mod keys;
 pub mod plugin;
@@ -20,6 +22,8 @@ pub mod program;
 pub mod prompt;
 #[cfg(feature = "sessions")]
 pub mod provider;
+mod redact;
+pub mod registry;
 #[cfg(feature = "sessions")]
 pub mod screen;
 #[cfg(feature = "sessions")]
@@ -27,28 +31,10 @@ pub mod settings;
 pub mod status_file;
 #[cfg(feature = "sessions")]
 pub mod status_line;
-pub mod transcript_end;
+mod transcript_events;
 #[cfg(feature = "sessions")]
 pub mod variables;
+pub mod wanted;
 
-use std::env;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-
-/// The folder in which Claude Code keeps settings, transcripts and status files.
-pub fn config_dir() -> PathBuf {
-    match env::var_os("CLAUDE_CONFIG_DIR") {
-        Some(dir) if !dir.is_empty() => dir.into(),
-        _ => crate::system::home().join(".claude"),
-    }
-}
-
-/// Makes a command use the account whose config folder this is.
-pub fn use_config_dir(command: &mut Command, config_dir: &Path) {
-    // Naming the default folder is not the same as naming none: Claude Code then looks for its login elsewhere.
-    if config_dir == crate::system::home().join(".claude") {
-        command.env_remove("CLAUDE_CONFIG_DIR");
-    } else {
-        command.env("CLAUDE_CONFIG_DIR", config_dir);
-    }
-}
+pub use adapter::Adapter;
+pub use config_dir::{config_dir, use_config_dir};

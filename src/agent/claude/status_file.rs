@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::state::{Activity, Millis, Status};
+use crate::system::process::Process;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -27,21 +28,32 @@ pub struct StatusFile {
     pub bridge_session_id: Option<String>,
     pub job_id: Option<String>,
     pub parked_job_id: Option<String>,
+    /// No terminal shows this background session.
+    pub unwatched: Option<bool>,
+    /// When the process took up its conversation, unless that was at its start.
+    pub session_since: Option<Millis>,
+    /// The start time of the process: ticks on Linux, and a date elsewhere.
+    proc_start: Option<String>,
+    prompted_at: Option<Millis>,
     status: Option<String>,
     waiting_for: Option<String>,
     status_updated_at: Millis,
 }
 
 pub fn path(pid: u32) -> PathBuf {
-    folder().join(format!("{pid}.json"))
+    path_in(&super::config_dir(), pid)
 }
 
 pub fn path_in(config_dir: &Path, pid: u32) -> PathBuf {
-    config_dir.join(format!("sessions/{pid}.json"))
+    folder_in(config_dir).join(format!("{pid}.json"))
+}
+
+pub fn folder_in(config_dir: &Path) -> PathBuf {
+    config_dir.join("sessions")
 }
 
 pub fn folder() -> PathBuf {
-    super::config_dir().join("sessions")
+    folder_in(&super::config_dir())
 }
 
 /// The ids that have a status file, in order. SIGKILL leaves one behind.
@@ -54,14 +66,32 @@ pub fn pids() -> Vec<u32> {
 }
 
 impl StatusFile {
-    /// `started` is when the process did, in Unix seconds: SIGKILL leaves a file for the next owner of the pid.
-    pub fn read(path: &Path, started: u64) -> Option<Self> {
+    pub fn read(path: &Path, process: Process) -> Option<Self> {
+        Self::parse(&Self::read_json(path, process)?)
+    }
+
+    /// `None` if the file is another's: SIGKILL leaves it behind for the next process that gets the same id.
+    pub(super) fn read_json(path: &Path, process: Process) -> Option<Vec<u8>> {
         let mut file = File::open(path).ok()?;
-        let metadata = file.metadata().ok().filter(|metadata| metadata.mtime() + 1 >= started as i64)?;
+        let metadata = file.metadata().ok()?;
         // Room to spare, since the file may have grown by now.
-        let mut bytes = vec![0; metadata.len().min(1 << 20) as usize + 512];
-        let length = file.read(&mut bytes).ok()?;
-        Self::parse(&bytes[..length])
+        let mut json = vec![0; metadata.len().min(1 << 20) as usize + 512];
+        let length = file.read(&mut json).ok()?;
+        json.truncate(length);
+        let ticks = Self::parse(&json)?.proc_start.and_then(|ticks| ticks.parse::<u64>().ok());
+        let is_its_own = match ticks.zip(process.birth) {
+            Some((ticks, birth)) => ticks == birth.ticks,
+            None => metadata.mtime() + 1 >= process.started as i64,
+        };
+        is_its_own.then_some(json)
+    }
+
+    pub fn is_background(&self) -> bool {
+        self.kind.as_deref() == Some("bg")
+    }
+
+    pub fn is_headless(&self) -> bool {
+        self.entrypoint.as_deref().is_some_and(|entrypoint| entrypoint.starts_with("sdk"))
     }
 
     /// The file is overwritten and then cut to length, so the end of a longer version may trail it.
@@ -79,6 +109,6 @@ impl StatusFile {
             ("idle", _) => Activity::Idle,
             _ => return None,
         };
-        Some(Status { activity, stamp: self.status_updated_at })
+        Some(Status { activity, stamp: self.status_updated_at, prompt_stamp: self.prompted_at })
     }
 }

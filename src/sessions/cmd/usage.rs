@@ -66,7 +66,7 @@ fn wait_until_closed(process: Process) -> bool {
     let mut was_open = false;
     loop {
         let longest = if sleeper.watch(&path) { None } else { Some(POLL_INTERVAL) };
-        let status = StatusFile::read(&path, process.started).and_then(|file| file.status());
+        let status = StatusFile::read(&path, process).and_then(|file| file.status());
         match status.map(|status| status.activity) {
             Some(Activity::InDialog) => was_open = true,
             Some(Activity::Idle) if was_open => return true,

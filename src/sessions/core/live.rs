@@ -9,6 +9,7 @@ use super::{project, servers};
 use crate::agent::claude::flags;
 use crate::agent::claude::history::{self, Summary};
 use crate::agent::claude::status_file::{self, StatusFile};
+use crate::agent::{Adapter, Conversation};
 use crate::badge::{self, Entry, Pane, Record, SPARES};
 use crate::state::{self, Activity, Badge, Status};
 use crate::system;
@@ -78,15 +79,18 @@ pub fn watch_paths() -> Vec<PathBuf> {
 
 impl Found {
     fn in_pane(entry: Entry) -> Option<Self> {
-        let Entry { pane, tmux_session: session, window_index, window_name, record, .. } = entry;
-        Self::recorded(pane, Place { session, window_index, window_name }, record?)
+        let window = entry.window?;
+        let place =
+            Place { session: window.tmux_session, window_index: window.index, window_name: window.name };
+        Self::recorded(window.pane, place, entry.record?)
     }
 
     fn recorded(pane: Pane, place: Place, record: Record) -> Option<Self> {
-        let process = Some(record.owner.process).filter(|process| pane.is_watched() || process.is_alive())?;
+        let process = Some(record.owner.process).filter(|_| !record.owner.has_ended())?;
+        let Adapter::Claude(adapter) = record.owner.adapter()?;
         Some(Self {
             process,
-            file: StatusFile::read(record.owner.status_file()?, process.started).unwrap_or_default(),
+            file: adapter.status_file(process).unwrap_or_default(),
             seat: Some((pane, place)),
             record: Some(record),
             is_bridged: false,
@@ -97,7 +101,7 @@ impl Found {
     fn elsewhere(pid: u32, registered: &[u32]) -> Option<Self> {
         let chain: Vec<Process> = lineage(pid).map(|ancestor| ancestor.process).collect();
         let (&process, ancestors) = chain.split_first()?;
-        let file = StatusFile::read(&status_file::path(pid), process.started)?;
+        let file = StatusFile::read(&status_file::path(pid), process)?;
         let variables = variables::of_process(pid, &["TMUX", "TMUX_PANE", ENVIRONMENT_KIND, ROLE, OPTIONS]);
         let has = |name, value| variables.get(name).is_some_and(|found| found == value);
         let is_bridged = has(ENVIRONMENT_KIND, "bridge") || has(ROLE, REMOTE);
@@ -117,11 +121,12 @@ impl Found {
             // An editor that was started from a pane hands those variables to its own terminals.
             chain.iter().any(|process| process.pid == row.pid).then_some((pane, row.place))
         };
-        let seat =
-            seat().filter(|(pane, _)| match pane.record().filter(|it| it.owner.role != badge::Role::Pane) {
+        let seat = seat().filter(|(pane, _)| {
+            match pane.record().filter(|it| it.owner.role != badge::Role::Scripts) {
                 Some(record) => record.owner.process.pid == pid,
                 None => kind == Kind::Interactive,
-            });
+            }
+        });
         let record =
             seat.as_ref().and_then(|(pane, _)| pane.record()).filter(|it| it.owner.process.pid == pid);
         Some(Self { process, file, seat, record, is_bridged })
@@ -139,11 +144,11 @@ impl Found {
         let (kind, status) = (kind_of(&self.file), self.file.status());
         let Self { process, file, seat, record, is_bridged } = self;
         let (badge, since) = match &record {
-            Some(record) => (record.badge, record.since),
+            Some(record) => (record.badge(), record.since),
             None => (badge_of(status), status.map_or(process.started * 1000, |status| status.stamp)),
         };
-        let (id, cwd, transcript) =
-            record.map(|record| (record.session_id, record.cwd, record.transcript)).unwrap_or_default();
+        let Conversation { id, cwd, transcript } =
+            record.map(|record| record.conversation).unwrap_or_default();
         // A record's folder follows Claude's `cd`.
         let (id, cwd) = (id.or(file.session_id)?, file.cwd.or(cwd)?);
         let transcript = transcript.unwrap_or_else(|| history::project_dir(&cwd).join(format!("{id}.jsonl")));
@@ -174,10 +179,8 @@ impl Found {
 
 /// What the reducer makes of a status alone, once it has stood for a while.
 fn badge_of(status: Option<Status>) -> Option<Badge> {
-    let (mut session, now) = (state::Session::default(), system::now());
-    session.observe(status, 0);
-    session.observe(status, now);
-    session.badge(now)
+    let read_long_ago = state::Input::Event(state::Moment(0), state::Event::Status(status));
+    state::Session::default().step([read_long_ago], system::moment()).badge()
 }
 
 fn kind_of(file: &StatusFile) -> Kind {

@@ -74,9 +74,8 @@ pub fn has_our_marketplace() -> bool {
 
 /// The Claude Code processes that run now, by their status files.
 pub fn live_sessions() -> Vec<(Process, StatusFile)> {
-    let session = |process: Process| {
-        Some((process, StatusFile::read(&status_file::path(process.pid), process.started)?))
-    };
+    let session =
+        |process: Process| Some((process, StatusFile::read(&status_file::path(process.pid), process)?));
     status_file::pids().into_iter().filter_map(Process::find).filter_map(session).collect()
 }
 

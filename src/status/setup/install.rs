@@ -8,7 +8,7 @@ use super::changes::Changes;
 use super::{claude_code, links, tmux_conf};
 use crate::agent::claude::plugin::{self, MARKETPLACE};
 use crate::agent::claude::plugin_files;
-use crate::badge::watcher;
+use crate::badge::Registry;
 use crate::system;
 use crate::text::short_path;
 use crate::tmux::{self, Server};
@@ -77,7 +77,7 @@ fn load_into_running_server(server: &Server, binary: &Path, changes: &mut Change
     let Ok(pid) = server.pid() else { return Ok(()) };
     let was_loaded = tmux::plugin::loaded_binary(server)?.is_some();
     tmux::plugin::load(server, binary, None)?;
-    let _ = watcher::revive(server, pid);
+    let _ = Registry::new(server, pid).ensure_watcher();
     if !was_loaded {
         changes.add("Loaded the badges into the running tmux");
     }

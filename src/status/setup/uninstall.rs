@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::changes::Changes;
 use super::{claude_code, links, tmux_conf};
 use crate::agent::claude::plugin_files::{self, data_dir};
-use crate::badge::{self, Sender};
+use crate::badge::{self, Registry, watcher};
 use crate::system::{replace_file, status_binary, xdg_dir};
 use crate::text::short_path;
 use crate::tmux::{self, Server};
@@ -79,13 +79,12 @@ fn remove_from(server: &Server, changes: &mut Changes) -> Result<()> {
     if server.end_session(badge::SPARES).is_ok() {
         changes.add("Ended the spares of claude-sessions");
     }
-    for entry in badge::list(server)? {
-        entry.pane.leave(Sender::Script)?;
-    }
     if tmux::plugin::loaded_binary(server)?.is_some() {
         tmux::plugin::unload(server)?;
         changes.add(format!("Took the badges out of the tmux server on {}", server.socket().display()));
     }
+    // After the hooks are gone, which would start another watcher.
+    watcher::clear_all(&Registry::new(server, server.pid()?))?;
     if let Ok(records) = badge::folder(server) {
         let _ = fs::remove_dir_all(records);
     }

@@ -40,6 +40,11 @@ impl PartialEq for Process {
 }
 
 impl ProcessInfo {
+    /// On Linux a server renames itself, to `tmux: server`.
+    pub fn is_tmux_server(&self) -> bool {
+        !cfg!(target_os = "linux") || self.name.contains("tmux") || self.name.ends_with(": server")
+    }
+
     pub fn is_shell(&self) -> bool {
         ["sh", "dash", "bash", "zsh", "fish", "ksh"].contains(&self.name.as_str())
     }

@@ -6,11 +6,21 @@ mod info;
 mod source;
 
 pub use info::{Birth, Process, ProcessInfo};
-pub use source::{all_pids, arguments, environment, info, pid_namespace, working_directory};
+pub use source::{all_pids, arguments, environment, info, pid_namespace, terminal, working_directory};
+
+use super::clock::clock;
+use crate::state::Moment;
 
 impl Process {
     pub fn find(pid: u32) -> Option<Self> {
         info(pid).map(|found| found.process)
+    }
+
+    pub fn start_moment(self) -> Moment {
+        match self.birth {
+            Some(birth) => Moment(birth.ticks as i64 * 10),
+            None => clock().moment(self.started * 1000),
+        }
     }
 
     pub fn is_alive(self) -> bool {
@@ -26,4 +36,17 @@ pub fn lineage(pid: u32) -> impl Iterator<Item = ProcessInfo> {
 /// The value of a variable in what [`environment`] returns.
 pub fn variable<'a>(environment: &'a [String], name: &str) -> Option<&'a str> {
     environment.iter().find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+}
+
+/// Its children, their children, and so on.
+pub fn descendants(pid: u32) -> Vec<u32> {
+    let parent_of = |child| Some((child, info(child)?.parent?));
+    let families: Vec<(u32, u32)> = all_pids().into_iter().filter_map(parent_of).collect();
+    let mut found = vec![pid];
+    let mut next = 0;
+    while let Some(&parent) = found.get(next) {
+        found.extend(families.iter().filter(|family| family.1 == parent).map(|family| family.0));
+        next += 1;
+    }
+    found.split_off(1)
 }

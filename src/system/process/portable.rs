@@ -31,6 +31,10 @@ pub fn working_directory(pid: u32) -> Option<PathBuf> {
     read(pid, wanted, |found| found.cwd().map(PathBuf::from))?
 }
 
+pub fn terminal(_pid: u32) -> Option<PathBuf> {
+    None
+}
+
 pub fn all_pids() -> Vec<u32> {
     let mut system = System::new();
     system.refresh_processes_specifics(ProcessesToUpdate::All, false, ProcessRefreshKind::nothing());

@@ -48,6 +48,11 @@ pub fn working_directory(pid: u32) -> Option<PathBuf> {
     fs::read_link(format!("/proc/{pid}/cwd")).ok()
 }
 
+/// The pseudo-terminal that is its standard input.
+pub fn terminal(pid: u32) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/fd/0")).ok().filter(|path| path.starts_with("/dev/pts"))
+}
+
 /// The ids of all the processes that can be seen from here.
 pub fn all_pids() -> Vec<u32> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();

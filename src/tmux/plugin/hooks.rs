@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::tabs;
-use crate::tmux::format::{differ, each_pane, each_window, either, equal, expanded, matches, var, when};
+use crate::tmux::format::{differ, each_pane, each_window, either, expanded, matches, var, when};
 use crate::tmux::states::{self, PANE_STATUS, REFRESH_DUE, VIEWERS};
 use crate::tmux::{Script, Server};
 
@@ -15,13 +15,12 @@ const LOOKED_AT_ANYWHERE: &str = "@claude_looked_at";
 pub const REFRESH_PENDING: &str = "@claude_refresh_pending";
 
 pub fn formats() -> [(&'static str, String); 2] {
-    let is_done = equal(&var(PANE_STATUS), "done");
-    let panes = each_pane(&when(&is_done, &when(&viewers_changed(), "#{pane_id} ", ""), ""));
+    let panes = each_pane(&when(&awaits_look(), &when(&viewers_changed(), "#{pane_id} ", ""), ""));
     [(LOOKED_AT_ANYWHERE, each_window(&panes)), (LOOKED_AT_HERE, panes)]
 }
 
 pub fn is_looked_at() -> String {
-    when(&equal(&var(PANE_STATUS), "done"), &viewers_changed(), "")
+    when(&awaits_look(), &viewers_changed(), "")
 }
 
 /// A format: whether a user's `set-hook` has removed one of ours, or hides it in this session or window.
@@ -89,6 +88,11 @@ fn all() -> [(&'static str, Script); 8] {
         ("window-unlinked", Script::of(["set", "-gqu", REFRESH_PENDING])),
         ("after-set-option", theme_changed.only_if_here(&when(REFRESH_PENDING, "", &tabs::changed()))),
     ]
+}
+
+/// A `done` that was set by hand has no count of viewers.
+fn awaits_look() -> String {
+    matches("*[0-9]*", &format!("{}{}", var(VIEWERS), var(&format!("s/done/0/:{PANE_STATUS}"))))
 }
 
 fn viewers_changed() -> String {

@@ -5,12 +5,6 @@ use anyhow::Result;
 use crate::tmux::{PaneId, Script, Server, input};
 
 impl Server {
-    /// What the pane shows, with wrapped lines joined and empty ones left out.
-    pub fn text_of(&self, pane: PaneId) -> Result<String> {
-        let screen = input::text(self, pane, 0)?;
-        Ok(screen.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"))
-    }
-
     /// What the pane shows, with the escape sequences for colours and attributes.
     pub fn styled_text_of(&self, pane: PaneId) -> Result<String> {
         self.run(&Script::of(["capture-pane", "-ep", "-t", &pane.to_string()]))

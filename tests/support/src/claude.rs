@@ -22,7 +22,10 @@ pub struct Claude {
 impl Claude {
     /// Each request gets the first unused reply that matches, or else "Nothing more.".
     pub fn scripted(home: &Home, replies: impl IntoIterator<Item = Reply>) -> Self {
-        Self::answering(home, api::script(replies.into_iter().collect()))
+        let (side, in_turns) = replies.into_iter().partition(|reply| reply.side);
+        let claude = Self::answering(home, api::script(in_turns));
+        claude.api.add_side_replies(side);
+        claude
     }
 
     /// `answer` may block: each request has a thread of its own.

@@ -14,7 +14,7 @@ static TOOL_RESULT: Lazy<Finder> = Lazy::new(|| Finder::new(r#""type":"tool_resu
 /// One line, not yet parsed. Most of a transcript's bytes can be ruled out without parsing them.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
-    pub(super) bytes: &'a [u8],
+    pub bytes: &'a [u8],
     /// Room for a copy of a line that is not UTF-8, since its record borrows from the text.
     lossy_copy: &'a OnceCell<String>,
     /// How many bytes of the file follow this line.
@@ -22,7 +22,7 @@ pub struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    pub(super) fn visit<T>(bytes: &[u8], from_end: u64, visitor: impl FnOnce(Line) -> T) -> T {
+    pub fn visit<T>(bytes: &[u8], from_end: u64, visitor: impl FnOnce(Line) -> T) -> T {
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         visitor(Line { bytes, lossy_copy: &OnceCell::new(), from_end })
     }

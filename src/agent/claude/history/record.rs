@@ -19,6 +19,7 @@ pub enum Kind {
     AiTitle,
     LastPrompt,
     CostState,
+    QueueOperation,
     #[default]
     Other,
 }
@@ -34,6 +35,7 @@ impl Kind {
             b"ai-title" => Kind::AiTitle,
             b"last-prompt" => Kind::LastPrompt,
             b"cost-state" => Kind::CostState,
+            b"queue-operation" => Kind::QueueOperation,
             _ => Kind::Other,
         }
     }
@@ -77,6 +79,19 @@ pub struct Record<'a> {
     #[serde(rename = "totalCostUSD")]
     pub total_cost_usd: Field<'a>,
     pub has_unknown_model_cost: Field<'a>,
+    pub prompt_id: Field<'a>,
+    pub prompt_source: Field<'a>,
+    pub wakeup_source: Field<'a>,
+    pub operation: Field<'a>,
+    pub tool_use_result: Field<'a>,
+    pub tool_call_ended: Field<'a>,
+    pub error: Field<'a>,
+    pub quota_limits: Field<'a>,
+    pub task_id: Field<'a>,
+    pub task_kind: Field<'a>,
+    pub launched_agent_id: Field<'a>,
+    pub pending_background_agent_count: Field<'a>,
+    pub pending_workflow_count: Field<'a>,
 }
 
 impl Record<'_> {

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::agent::claude::history;
 use crate::agent::claude::status_file::{self, StatusFile};
-use crate::badge::watcher;
 use crate::sessions::core::session::{Session, State};
-use crate::state::{Activity, Badge, Ending, Millis};
+use crate::state::{Activity, Ending, Millis};
 
 /// All times are on the wall clock, as those of the transcript are.
 pub struct Progress {
@@ -38,15 +37,15 @@ pub struct Progress {
 impl Progress {
     /// `None` once the process has ended, or has handed its conversation to a background process.
     pub fn read(session: &Session) -> Option<Self> {
-        let record = session.pane.as_ref()?.record()?;
+        let record = session.pane.as_ref()?.record_of(session.pid()?)?;
         let activity = record.session.activity();
-        if Some(record.owner.process.pid) != session.pid() || activity == Some(Activity::Parked) {
+        if activity == Some(Activity::Parked) {
             return None;
         }
-        let times = record.session.moments();
-        let is_asking = matches!(record.badge, Some(Badge::Question | Badge::Plan));
+        let times = record.turn_times();
+        let is_asking = record.is_asking();
         Some(Self {
-            state: State::live(record.badge),
+            state: State::live(record.badge()),
             since: record.since,
             in_turn: record.session.in_turn(),
             is_at_rest: record.session.is_at_rest(),
@@ -57,23 +56,22 @@ impl Progress {
             began: times.began,
             prompted: times.prompted,
             ended: times.ended,
-            session_id: record.session_id,
-            transcript: record.transcript,
+            session_id: record.conversation.id,
+            transcript: record.conversation.transcript,
         })
     }
 
     /// Makes sure that the record is kept up to date, and returns the file that changes with it.
     pub(super) fn follow(session: &Session) -> Result<PathBuf> {
         let pane = session.interactive_pane()?;
-        ensure!(
-            Self::read(session).is_some(),
-            "{:?} runs without the claude-status plugin; start sessions with `claude-sessions new`",
-            session.label()
-        );
-        if !pane.is_watched() {
-            watcher::revive(&pane.server, pane.server_pid)?;
-        }
-        pane.record_path()
+        pane.registry().ensure_watcher()?;
+        let record = session.pid().and_then(|pid| pane.record_of(pid));
+        record.and_then(|record| pane.record_path(&record)).with_context(|| {
+            format!(
+                "{:?} runs without the claude-status plugin; start sessions with `claude-sessions new`",
+                session.label()
+            )
+        })
     }
 }
 
@@ -81,5 +79,5 @@ impl Progress {
 pub fn read_status_file(session: &Session) -> Option<StatusFile> {
     let process = session.process?;
     let path = status_file::path_in(&history::config_dir_of(&session.transcript), process.pid);
-    StatusFile::read(&path, process.started)
+    StatusFile::read(&path, process)
 }

@@ -27,14 +27,16 @@ pub enum Start {
 
 /// An error if Claude has ended, with what it said. A pane that we opened for it is then closed.
 pub fn wait(pane: &Pane, timeout: Duration) -> Result<Start> {
-    let (begun, record) = (Instant::now(), pane.record_path()?);
+    let begun = Instant::now();
     let mut sleeper = Sleeper::new(&[]);
     let mut registered: Option<Instant> = None;
     let has_both = || pane.record().is_some_and(|record| record.session.activity().is_some());
     loop {
         // Ending a watch takes the kernel longer than all else that a spare needs.
         if !has_both() {
-            sleeper.watch(&record);
+            for file in pane.record_files() {
+                sleeper.watch(&file);
+            }
         }
         // Asked first: once the record has seen a status, the session has its name too.
         let is_ready = has_both();

@@ -73,8 +73,10 @@ fn sessions(server: &Server) -> Result<Vec<Finding>> {
     let (entries, server_pid) = (badge::list(server)?, server.pid()?);
     let owner = |entry: &Entry| entry.record.as_ref().map(|record| record.owner.process.pid);
     let mut findings = Vec::new();
-    for entry in entries.iter().filter(|entry| entry.record.is_some() && !entry.pane.is_watched()) {
-        findings.push(warning(format!("pane {} has lost its watcher", entry.pane.id), LOAD));
+    if entries.iter().any(|entry| entry.record.is_some())
+        && !badge::Registry::new(server, server_pid).is_watched()
+    {
+        findings.push(warning("the server has lost its watcher", LOAD));
     }
     for (process, file) in claude_code::live_sessions() {
         let Some(place) = file.tmux else { continue };

@@ -16,6 +16,13 @@ pub struct Reply {
     pub(super) tools: Vec<ToolCall>,
     pub(super) error: Option<u16>,
     pub(super) input_tokens: Option<u64>,
+    /// It answers a request that is no part of a turn, such as one for a summary.
+    pub(crate) side: bool,
+    /// The connection drops after the hold.
+    pub(super) cut: bool,
+    pub(super) stop_reason: Option<String>,
+    /// Those of an error. A value `now+N` becomes the Unix time in N seconds.
+    pub(super) headers: std::collections::BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

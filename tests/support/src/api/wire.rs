@@ -47,6 +47,10 @@ pub fn stream(out: &mut dyn Write, request: &Request, reply: &Reply, gates: &Pat
         }
         events.idle_until(&gates.join(gate))?;
     }
+    if reply.cut {
+        out.write_all(b"0\r\n\r\n")?;
+        return out.flush();
+    }
     if reply.say.is_some() {
         events.add_text(&reply.then)?;
         events.close_block()?;
@@ -58,6 +62,7 @@ pub fn stream(out: &mut dyn Write, request: &Request, reply: &Reply, gates: &Pat
         events.close_block()?;
     }
     let reason = if reply.tools.is_empty() { "end_turn" } else { "tool_use" };
+    let reason = reply.stop_reason.as_deref().unwrap_or(reason);
     events.send("message_delta", json!({ "delta": { "stop_reason": reason }, "usage": usage(reply) }))?;
     events.send("message_stop", json!({}))?;
     out.write_all(b"0\r\n\r\n")?;

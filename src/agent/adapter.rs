@@ -1,0 +1,161 @@
+//! The seam between the badge and the agents: one variant for each agent, and one `match` for each question.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::claude;
+use super::feed::{Conversation, Feed, Meaning};
+use super::sighting::{BackgroundJob, Mode, Sighting};
+use crate::state::{Badge, Clock, Dialog, Session};
+use crate::system::process::Process;
+
+/// Turns one process's signals into events. It is stored in the session's record, with its place in each file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Adapter {
+    Claude(claude::Adapter),
+}
+
+/// What an agent has sent to `claude-status hook`.
+pub enum Hook {
+    Claude(claude::hook::Payload),
+}
+
+impl Hook {
+    /// `None` if there is no input at all.
+    pub fn read(input: impl Read, clock: Clock) -> Result<Option<Self>> {
+        Ok(claude::hook::Payload::read(input, clock)?.map(Self::Claude))
+    }
+
+    pub fn meaning(&self) -> &Meaning {
+        match self {
+            Self::Claude(payload) => &payload.meaning,
+        }
+    }
+
+    /// The agent's process, if it says which that is.
+    pub fn sender_pid(&self) -> Option<u32> {
+        match self {
+            Self::Claude(_) => claude::hook::sender_pid(),
+        }
+    }
+
+    pub fn sender_mode(&self) -> Mode {
+        match self {
+            Self::Claude(_) if claude::hook::sender_is_headless() => Mode::Headless,
+            Self::Claude(_) => Mode::Interactive,
+        }
+    }
+
+    /// For the first hook of a process.
+    pub fn new_adapter(&self) -> Adapter {
+        match self {
+            Self::Claude(_) => Adapter::Claude(claude::Adapter::new(claude::config_dir())),
+        }
+    }
+}
+
+impl Adapter {
+    pub fn for_sighting(sighting: &Sighting) -> Self {
+        Self::Claude(claude::Adapter::new(sighting.config_dir.clone()))
+    }
+
+    /// As `list --json` has it.
+    pub fn agent_name(&self) -> &'static str {
+        match self {
+            Self::Claude(_) => "claude",
+        }
+    }
+
+    /// As a sentence has it.
+    pub fn agent_title(&self) -> &'static str {
+        match self {
+            Self::Claude(_) => "Claude",
+        }
+    }
+
+    /// Runs in the hook, so it reads no more than it must.
+    pub fn take_hook(
+        &mut self,
+        hook: Hook,
+        process: Process,
+        conversation: &mut Conversation,
+        feed: &mut Feed,
+    ) {
+        match (self, hook) {
+            (Self::Claude(adapter), Hook::Claude(payload)) => {
+                adapter.read_status(process, conversation, feed);
+                adapter.take_hook(payload, conversation, feed);
+            }
+        }
+    }
+
+    /// Runs in the watcher: reads what is new in the agent's files.
+    pub fn read_files(
+        &mut self,
+        process: Process,
+        conversation: &mut Conversation,
+        session: &Session,
+        feed: &mut Feed,
+    ) {
+        match self {
+            Self::Claude(adapter) => adapter.read_files(process, conversation, session, feed),
+        }
+    }
+
+    /// The files that [`Self::read_files`] would read now.
+    pub fn files(&self, process: Process, conversation: &Conversation, session: &Session) -> Vec<PathBuf> {
+        match self {
+            Self::Claude(adapter) => adapter.files(process, conversation, session),
+        }
+    }
+
+    /// What the user is wanted for, such as the command to approve. It is read anew each time, and never stored.
+    pub fn wanted(
+        &self,
+        conversation: &Conversation,
+        state: Badge,
+        dialog: Option<&Dialog>,
+    ) -> Option<String> {
+        match self {
+            Self::Claude(_) => claude::wanted::read(conversation.transcript.as_ref()?, state, dialog),
+        }
+    }
+
+    /// The name that the user or the agent has given to the session.
+    pub fn session_name(&self, process: Process) -> Option<String> {
+        match self {
+            Self::Claude(adapter) => adapter.status_file(process)?.name,
+        }
+    }
+
+    /// The folder in which other sessions of the same agent and account show up, if there is one.
+    pub fn config_dir(&self) -> Option<&Path> {
+        match self {
+            Self::Claude(adapter) => Some(adapter.config_dir()),
+        }
+    }
+
+    pub fn background_job(&self) -> Option<&BackgroundJob> {
+        match self {
+            Self::Claude(adapter) => adapter.background_job(),
+        }
+    }
+
+    /// The command that shows a background session in a terminal.
+    pub fn attach_command(&self) -> Result<Command> {
+        match self {
+            Self::Claude(adapter) => adapter.attach_command(),
+        }
+    }
+
+    /// Lines for `explain`, each with its label.
+    pub fn describe(&self, process: Process, conversation: &Conversation) -> Vec<(&'static str, String)> {
+        match self {
+            Self::Claude(adapter) => adapter.describe(process, conversation),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The watcher's life: sleep, do the tasks that are due, and leave when there is nothing left to watch.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io;
+use std::os::fd::AsFd;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::state::{Notification, RETRY_INTERVAL, Task, Watcher};
+use crate::badge::failures::note_failures;
+use crate::badge::registry::Registry;
+use crate::badge::wake_pipe::{Inbox, Message};
+use crate::system::process::{self, Process};
+use crate::system::{self, Poller};
+use crate::tmux::plugin;
+
+/// Standard input is the watcher's end of its pipe.
+pub fn run(registry: Registry, notify: &dyn Fn(Notification)) -> Result<()> {
+    let _ = nix::unistd::setsid();
+    std::env::set_current_dir("/")?;
+    system::raise_open_file_limit();
+    if let Some(folder) = registry.folder() {
+        note_failures(folder, "the watcher".into());
+    }
+    let mut watcher = Watcher {
+        server: Process::find(registry.server_pid).filter(|_| registry.can_see_server()),
+        registry,
+        inbox: Inbox(File::from(io::stdin().as_fd().try_clone_to_owned()?)),
+        poller: Poller::default(),
+        timers: BTreeMap::new(),
+        sessions: BTreeMap::new(),
+        namespace: process::pid_namespace(),
+        config_dirs: BTreeSet::new(),
+        ignored: Vec::new(),
+        starting: BTreeMap::new(),
+        inherited: BTreeSet::new(),
+        notify,
+    };
+    watcher.take_over_from_predecessors();
+    watcher.find_config_dirs();
+    for task in [Task::CheckSurroundings, Task::Rescan, Task::Discover, Task::VerifyAll] {
+        watcher.schedule(task, Duration::ZERO);
+    }
+    while watcher.take_messages() && watcher.do_due_tasks()? && watcher.is_needed()? {
+        watcher.sleep();
+    }
+    Ok(())
+}
+
+impl Watcher<'_> {
+    /// False if it is told to leave.
+    fn take_messages(&mut self) -> bool {
+        for message in self.inbox.messages() {
+            match message {
+                Message::Changed(id) => self.schedule(Task::Follow(id), Duration::ZERO),
+                Message::Variable(id, name, value) => {
+                    self.sessions.entry(id).or_default().variables.insert(name, value);
+                    self.schedule(Task::Follow(id), Duration::ZERO);
+                }
+                Message::Rescan => self.schedule(Task::Rescan, Duration::ZERO),
+                Message::Leave => {
+                    let _ = self.registry.close_inbox(&self.inbox);
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// They are done in the order of [`Task`]. False if the watcher has to leave.
+    fn do_due_tasks(&mut self) -> Result<bool> {
+        let now = system::moment();
+        let due: Vec<Task> =
+            self.timers.iter().filter(|(_, due)| **due <= now).map(|(task, _)| *task).collect();
+        for task in due {
+            self.timers.remove(&task);
+            let done = match task {
+                Task::CheckSurroundings if !self.check_surroundings() => return Ok(false),
+                Task::Rebuild if !self.rebuild()? => return Ok(false),
+                Task::CheckSurroundings | Task::Rebuild => Ok(()),
+                Task::Rescan => self.rescan(),
+                Task::Follow(id) => self.follow(id),
+                Task::NoticeKeys(id) => self.notice_keys(id),
+                Task::Discover => self.discover(),
+                Task::MatchViewers => self.match_viewers(),
+                Task::Verify(pane) => self.verify(Some(pane)),
+                Task::VerifyAll => self.verify(None),
+            };
+            if let Err(error) = done {
+                self.take_failure(task, &error);
+            }
+        }
+        Ok(true)
+    }
+
+    /// A tmux that does not answer may yet do so. Any other failure would only come again.
+    fn take_failure(&mut self, task: Task, error: &anyhow::Error) {
+        if self.registry.server.socket().exists() {
+            self.registry.note_error(error);
+        }
+        if crate::tmux::is_timeout(error) {
+            self.schedule(task, RETRY_INTERVAL);
+            self.schedule(Task::VerifyAll, RETRY_INTERVAL);
+        }
+    }
+
+    /// Where the plugin is loaded it stays, to notice the next session. Elsewhere it leaves with the last one.
+    fn is_needed(&mut self) -> Result<bool> {
+        if !self.sessions.is_empty() || !self.timers.is_empty() {
+            return Ok(true);
+        }
+        let is_loaded = || !matches!(plugin::loaded_binary(&self.registry.server), Ok(None));
+        if self.server.is_some() && is_loaded() {
+            return Ok(true);
+        }
+        self.registry.close_inbox(&self.inbox)?;
+        // A hook may have stored a record, and found us still here.
+        self.rescan()?;
+        Ok(!self.timers.is_empty() && self.rebuild()?)
+    }
+
+    fn sleep(&mut self) {
+        let timeout = self.timers.values().min().map(|due| system::moment().until(*due));
+        for task in self.poller.wait(Some(self.inbox.0.as_fd()), timeout) {
+            self.schedule(task, Duration::ZERO);
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! One small process for each tmux server, for all that fires no hook. It feeds the same reducer as the hooks do,
+//! finds the sessions that run without them, sends the notifications, and otherwise sleeps in the kernel.
+
+mod background;
+mod discover;
+mod follow;
+mod main_loop;
+mod state;
+mod upkeep;
+
+pub use main_loop::run;
+pub use state::Notification;
+pub use upkeep::clear_all;

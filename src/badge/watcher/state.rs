@@ -1,0 +1,103 @@
+//! What the watcher keeps in memory.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::badge::record::Record;
+use crate::badge::record_id::RecordId;
+use crate::badge::registry::Registry;
+use crate::badge::wake_pipe::Inbox;
+use crate::state::{Badge, Moment};
+use crate::system::process::Process;
+use crate::system::{self, Poller};
+use crate::tmux::PaneId;
+use crate::tmux::states::PaneState;
+
+/// How often to look at what the kernel refuses to watch, and to try tmux again.
+pub(super) const RETRY_INTERVAL: Duration = Duration::from_millis(250);
+
+/// Something to do, when a file changes, a process ends or its time comes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Task {
+    /// See whether the server, our folder and our pipe are still there.
+    CheckSurroundings,
+    /// Put back the folder and what was in it.
+    Rebuild,
+    /// Look for records that we do not follow yet.
+    Rescan,
+    Follow(RecordId),
+    /// Keys were typed in its terminal, and one of them may have been Ctrl-Z.
+    NoticeKeys(RecordId),
+    /// Look for agents that have no record.
+    Discover,
+    /// Work out which panes show the background sessions.
+    MatchViewers,
+    /// Make sure that tmux shows what the records say.
+    Verify(PaneId),
+    /// The same for every pane, and for the sessions that have none.
+    VerifyAll,
+}
+
+pub(super) struct Watcher<'a> {
+    pub registry: Registry,
+    /// `None` in a sandbox, which hides it.
+    pub server: Option<Process>,
+    pub inbox: Inbox,
+    pub poller: Poller<Task>,
+    pub timers: BTreeMap<Task, Moment>,
+    pub sessions: BTreeMap<RecordId, Followed>,
+    pub namespace: u64,
+    /// The agents' config folders, in which new sessions show up.
+    pub config_dirs: BTreeSet<PathBuf>,
+    /// Agents that get no record here, such as those of other terminals.
+    pub ignored: Vec<Process>,
+    /// The agents that have no status yet, with the number of looks at their screen and the time of the next.
+    pub starting: BTreeMap<u32, (u32, Moment)>,
+    /// Panes whose records were another version's. What such a pane shows is all that is known of it.
+    pub inherited: BTreeSet<PaneId>,
+    pub notify: &'a dyn Fn(Notification),
+}
+
+#[derive(Default)]
+pub(super) struct Followed {
+    /// From which its file is restored, if that is deleted.
+    pub record: Option<Record>,
+    /// Its part in its pane's state, when that was last set to be verified.
+    pub verified: PaneState,
+    /// The variables that its hooks get beyond those that its process was started with.
+    pub variables: BTreeMap<String, String>,
+    /// Until when to look whether a key has stopped or continued the process.
+    pub keys_matter_until: Option<Moment>,
+}
+
+/// A change that has stood long enough to be told.
+pub struct Notification<'a> {
+    pub registry: &'a Registry,
+    pub record: &'a Record,
+    /// The states that it could be about, best first. An unseen answer is `done`, and also its own badge.
+    pub states: Vec<Badge>,
+    /// The agent's variables, for the commands that are run.
+    pub environment: Vec<(String, String)>,
+}
+
+impl Watcher<'_> {
+    /// Does the task after this long at the latest.
+    pub fn schedule(&mut self, task: Task, delay: Duration) {
+        self.schedule_at(task, system::moment() + delay);
+    }
+
+    pub fn schedule_at(&mut self, task: Task, due: Moment) {
+        let timer = self.timers.entry(task).or_insert(due);
+        *timer = due.min(*timer);
+    }
+
+    /// Does the task when one of the files changes or one of the processes ends. False if the kernel refuses.
+    pub fn watch(&mut self, task: Task, files: &[PathBuf], pids: &[u32]) -> bool {
+        self.poller.watch(task, &files.iter().map(PathBuf::as_path).collect::<Vec<_>>(), pids)
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        self.sessions.values().filter_map(|followed| followed.record.as_ref())
+    }
+}
