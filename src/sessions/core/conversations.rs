@@ -36,7 +36,11 @@ pub fn all() -> Result<Vec<Summary>> {
 /// A conversation by its id, its name, or the start of its id, in that order. Several are an error that lists them.
 pub fn find(name: &str) -> Result<Option<Summary>> {
     let transcripts = transcripts()?;
-    let has_id = |path: &&PathBuf| history::session_id(path) == name;
+    // Looking for a name reads every transcript, and a name as long as a short id will not be an id's start by chance.
+    let has_id = |path: &&PathBuf| {
+        let id = history::session_id(path);
+        id == name || (name.len() >= short_id(&id).len() && id.starts_with(name))
+    };
     let mut found = read(&transcripts.iter().filter(has_id).cloned().collect::<Vec<_>>());
     if found.is_empty() && !name.is_empty() {
         found = without_copies(read(&transcripts));

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 use ratatui::crossterm::terminal;
 
-use super::loader::Loader;
+use super::loader::{self, Loader};
 use super::model::{Effect, Mode, Model, Update};
 use super::preview::Source;
 use super::worker::{self, Previewer, Searcher};
@@ -67,9 +67,9 @@ impl<'a> App<'a> {
         thread::spawn(move || drop(listed.send(live::everywhere())));
         let mut loader = Loader::new(projects_dirs.clone());
         let folders = if model.list.filter().all_projects {
-            loader.folders()
+            loader::all_folders()
         } else {
-            loader.folders_of(model.list.project())
+            loader::folders_of(model.list.project())
         };
         loader.scan(&folders);
         let newest = loader.read(terminal::size()?.1.into());
@@ -179,7 +179,7 @@ impl<'a> App<'a> {
     }
 
     fn watch(&self) {
-        let folders = Loader::new(self.projects_dirs.clone()).folders();
+        let folders = loader::all_folders();
         self.screen.watch(
             [vec![archive::path()], self.projects_dirs.clone(), live::watch_paths(), folders].concat(),
         );

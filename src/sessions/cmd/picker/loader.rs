@@ -35,22 +35,6 @@ impl Loader {
         Self { projects_dirs, seen: HashMap::new(), unread: Vec::new(), removed: Vec::new() }
     }
 
-    /// Every folder of transcripts.
-    pub fn folders(&self) -> Vec<PathBuf> {
-        self.projects_dirs.iter().flat_map(|projects| history::project_dirs_in(projects)).collect()
-    }
-
-    /// The folders that are likely to hold a project's transcripts. Only a transcript itself can tell for sure.
-    pub fn folders_of(&self, project: &Project) -> Vec<PathBuf> {
-        let names: Vec<String> = project.checkouts().iter().map(|it| history::project_name(it)).collect();
-        let is_likely = |folder: &PathBuf| {
-            let folder = folder.file_name().unwrap_or_default().to_string_lossy();
-            let mut rests = names.iter().filter_map(|name| folder.strip_prefix(name));
-            rests.any(|rest| rest.is_empty() || (project.is_repository() && rest.starts_with('-')))
-        };
-        self.folders().into_iter().filter(is_likely).collect()
-    }
-
     /// Notes what has changed among these transcripts, and in these folders of transcripts.
     pub fn scan(&mut self, paths: &[PathBuf]) {
         let is_folder =
@@ -90,6 +74,22 @@ impl Loader {
             is_complete: false,
         }
     }
+}
+
+/// Every folder of transcripts. A mistake in the list of accounts has stopped the picker before this is called.
+pub fn all_folders() -> Vec<PathBuf> {
+    conversations::folders().unwrap_or_default()
+}
+
+/// The folders that are likely to hold a project's transcripts. Only a transcript itself can tell for sure.
+pub fn folders_of(project: &Project) -> Vec<PathBuf> {
+    let names: Vec<String> = project.checkouts().iter().map(|it| history::project_name(it)).collect();
+    let is_likely = |folder: &PathBuf| {
+        let folder = folder.file_name().unwrap_or_default().to_string_lossy();
+        let mut rests = names.iter().filter_map(|name| folder.strip_prefix(name));
+        rests.any(|rest| rest.is_empty() || (project.is_repository() && rest.starts_with('-')))
+    };
+    all_folders().into_iter().filter(is_likely).collect()
 }
 
 fn version_of(path: &Path) -> Option<Version> {

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::agent::claude::history::MessageCounter;
-use crate::sessions::cmd::picker::loader::{Changes, Loader};
+use crate::sessions::cmd::picker::loader::{Changes, Loader, all_folders};
 use crate::sessions::cmd::picker::model::Update;
 use crate::sessions::cmd::picker::row::MessageCount;
 use crate::sessions::core::live;
@@ -26,11 +26,11 @@ fn spawn<Job: Send + 'static>(work: impl FnOnce(Receiver<Job>) + Send + 'static)
 
 /// Reads every transcript. After that, a job is a list of paths that may have changed.
 pub fn read_transcripts(mut loader: Loader, updates: Sender<Update>) -> mpsc::Sender<Vec<PathBuf>> {
-    let send_changes = move |loader: &mut Loader, updates: &Sender<Update>| {
+    let send_changes = |loader: &mut Loader, updates: &Sender<Update>| {
         while loader.has_changes() && updates.send(Update::Stored(loader.read(TRANSCRIPTS_PER_UPDATE))) {}
     };
     spawn(move |jobs: Receiver<Vec<PathBuf>>| {
-        loader.scan(&loader.folders());
+        loader.scan(&all_folders());
         send_changes(&mut loader, &updates);
         updates.send(Update::Stored(Changes { is_complete: true, ..Changes::default() }));
         loop {
