@@ -22,5 +22,7 @@ done
 
 # The version from before an update keeps the badges going meanwhile.
 is_program "$installed" && "$installed" load
+# Not nohup, which on macOS can refuse to run under tmux.
+trap '' HUP
 # With none of tmux's descriptors, or tmux would wait for it.
-nohup "$root/scripts/bootstrap" </dev/null >/dev/null 2>&1 &
+"$root/scripts/bootstrap" </dev/null >/dev/null 2>&1 &

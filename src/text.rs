@@ -89,10 +89,11 @@ pub fn table(out: &mut impl Write, rows: &[Vec<String>]) -> io::Result<()> {
 
 /// With `~` for the home folder.
 pub fn short_path(path: &std::path::Path) -> String {
-    match path.strip_prefix(crate::system::home()).ok().filter(|rest| *rest != path) {
-        Some(rest) if rest.as_os_str().is_empty() => "~".into(),
-        Some(rest) => format!("~/{}", rest.display()),
-        None => path.display().to_string(),
+    let home = crate::system::home();
+    match path.strip_prefix(&home) {
+        Ok(rest) if rest.as_os_str().is_empty() && home.is_absolute() => "~".into(),
+        Ok(rest) if home.is_absolute() => format!("~/{}", rest.display()),
+        _ => path.display().to_string(),
     }
 }
 

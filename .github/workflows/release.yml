@@ -13,6 +13,7 @@ jobs:
 
   build:
     strategy:
+      fail-fast: false
       matrix:
         include:
           - { os: ubuntu-24.04, target: x86_64-unknown-linux-musl }
@@ -20,6 +21,8 @@ jobs:
           - { os: macos-15-intel, target: x86_64-apple-darwin }
           - { os: macos-15, target: aarch64-apple-darwin }
     runs-on: ${{ matrix.os }}
+    # Without its archive, a Mac builds from source. That is no reason to hold back the others.
+    continue-on-error: ${{ startsWith(matrix.os, 'macos') }}
     timeout-minutes: 30
     env:
       CARGO_BUILD_TARGET: ${{ matrix.target }}

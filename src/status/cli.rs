@@ -9,7 +9,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
 use super::target::Target;
-use super::{explain, hide, hook, job, jump, list, menu, refresh, setup, verb, wait};
+use super::{explain, hide, hook, job, jump, list, menu, refresh, setup, toggle, verb, wait};
 use crate::badge::Pane;
 use crate::manual;
 use crate::tmux::Server;
@@ -72,6 +72,9 @@ enum Command {
         #[command(flatten)]
         who: jump::Who,
     },
+    /// Switch @claude_badge_clear_on_visit, as @claude_badge_toggle_key does
+    #[command(hide = true)]
+    Toggle(jump::Who),
     /// Put back the done badge of a pane that you want to return to
     Unread(Target),
     /// Print this pane's state
@@ -125,6 +128,7 @@ pub fn run(arguments: Vec<OsString>) -> Result<u8> {
             who.act(&server, |_| hide::hide(&server, &target, Some(duration)))
         }
         Command::Unread(target) => hide::unread(&pane(target)?),
+        Command::Toggle(who) => toggle::run(&server, &who),
         Command::State(Target { target: None }) if Pane::current().is_none() => Ok(0),
         Command::State(target) => {
             pane(target)?.badge()?.map_or(Ok(()), |badge| writeln!(io::stdout(), "{badge}"))?;

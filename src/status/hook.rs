@@ -28,7 +28,7 @@ pub fn take_payload() -> bool {
     let pane = Pane::current_id();
     let subject = pane.map_or("a hook".into(), |pane| format!("a hook in pane {pane}"));
     let server = Server::surrounding();
-    let registry = server.map(|(server, pid)| Registry::new(&server.with_patience(TMUX_TIMEOUT), pid));
+    let registry = server.map(|(server, pid)| Registry::new(&server.with_timeout(TMUX_TIMEOUT), pid));
     if let Some(folder) = registry.as_ref().and_then(Registry::folder) {
         badge::note_failures(folder, subject.clone());
     }

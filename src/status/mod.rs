@@ -12,6 +12,7 @@ mod notify;
 mod refresh;
 mod setup;
 mod target;
+mod toggle;
 mod verb;
 mod wait;
 mod wanted;

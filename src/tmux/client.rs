@@ -1,4 +1,4 @@
-//! Attached clients: what they show, and putting things before them.
+//! Attached clients: what they show, and showing them a pane or a menu.
 
 use std::path::Path;
 use std::process::Command;
@@ -7,15 +7,19 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::format::{drawn, expanded, literal};
-use super::plugin::{PROGRAM, ascii_reasons};
-use super::{PaneId, Script, Server};
+use super::pane_id::PaneId;
+use super::plugin::fragments::wants_ascii;
+use super::plugin::names::PROGRAM;
+use super::script::Script;
+use super::server::Server;
 
 /// A menu's command returns when the user has chosen.
-const A_PERSONS_PATIENCE: Duration = Duration::from_secs(24 * 60 * 60);
+const MENU_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Clone, Debug)]
 pub struct Client {
     pub name: String,
+    pub pid: u32,
     /// Empty for a control-mode client.
     pub tty: String,
     pub terminal: String,
@@ -33,7 +37,7 @@ pub struct Client {
 pub struct MenuItem {
     pub text: String,
     pub key: Option<char>,
-    /// The `claude-status` command that choosing it runs for this client, in plain words.
+    /// The `claude-status` command that runs when it is chosen. It is not quoted, so it must be plain words.
     pub command: String,
 }
 
@@ -49,6 +53,7 @@ impl Server {
     pub fn clients(&self) -> Result<Vec<Client>> {
         let fields = [
             "#{client_name}",
+            "#{client_pid}",
             "#{?client_control_mode,,#{client_tty}}",
             "#{client_termname}",
             "#{session_id}",
@@ -56,13 +61,14 @@ impl Server {
             "#{?window_zoomed_flag,zoomed #{pane_id},#{P:#{pane_id} }}",
             // Before 3.3 tmux does not tell whether a terminal has the focus.
             "#{||:#{m:*focused*,#{client_flags}},#{m/r:^3[.][12]([^0-9]|$),#{version}}}",
-            &ascii_reasons(),
+            &wants_ascii(),
             "#{client_activity}",
             "#{client_width}",
             "#{client_height}",
         ];
         let client = |[
             name,
+            pid,
             tty,
             terminal,
             session_id,
@@ -73,9 +79,10 @@ impl Server {
             active,
             width,
             height,
-        ]: [String; 11]| {
+        ]: [String; 12]| {
             Some(Client {
                 name,
+                pid: pid.parse().ok()?,
                 tty,
                 terminal,
                 session_id,
@@ -83,7 +90,7 @@ impl Server {
                 visible_panes: visible.split_whitespace().filter_map(|pane| pane.parse().ok()).collect(),
                 is_zoomed: visible.starts_with("zoomed"),
                 is_focused: focused == "1",
-                wants_ascii: ascii.contains('1'),
+                wants_ascii: ascii == "1",
                 last_active: active.parse().unwrap_or(0),
                 width: width.parse().unwrap_or(80),
                 height: height.parse().unwrap_or(24),
@@ -148,18 +155,6 @@ impl Server {
         self.run(&Script::of(words))?.parse().map_err(anyhow::Error::msg)
     }
 
-    /// Shows text in a client's status line.
-    pub fn message(&self, client: Option<&Client>, text: &str) -> Result<()> {
-        let text = drawn(text).replace('%', "%%");
-        // tmux 3.2 takes no client here, and picks one by the session.
-        let target = match client {
-            Some(client) if self.version()? == (3, 2) => vec!["-t", &client.session_id],
-            Some(client) => vec!["-c", &client.name],
-            None => vec![],
-        };
-        self.run(&Script::of([&["display"], &target[..], &["--", &text]].concat())).map(drop)
-    }
-
     pub fn menu(&self, client: &Client, title: &str, items: &[MenuItem]) -> Result<()> {
         let mut words =
             ["display-menu", "-c", &client.name, "-T", title, "-xC", "-yC", "--"].map(String::from).to_vec();
@@ -170,6 +165,6 @@ impl Server {
             let key = item.key.map(String::from).unwrap_or_default();
             words.extend([drawn(&item.text), key, run.to_string()]);
         }
-        self.clone().with_patience(A_PERSONS_PATIENCE).run(&Script::of(words)).map(drop)
+        self.clone().with_timeout(MENU_TIMEOUT).run(&Script::of(words)).map(drop)
     }
 }

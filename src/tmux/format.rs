@@ -9,8 +9,13 @@ pub fn literal(text: &str) -> String {
 
 /// A format that draws as this text: on one line, and with no `#[style]` for tmux to obey.
 pub fn drawn(text: &str) -> String {
-    // Expanding halves a run of `#`, and drawing halves it again except on tmux 3.1. Spaces end all runs.
-    literal(&one_line(text).replace("##", "# #").replace("##", "# #").replace("#[", "# ["))
+    literal(&unstyled(text))
+}
+
+/// The same for text that tmux draws without expanding it, such as an option's value.
+pub fn unstyled(text: &str) -> String {
+    // Drawing turns `##` into `#`, except on tmux 3.1. With spaces between them, all versions draw the same.
+    one_line(text).replace("##", "# #").replace("##", "# #").replace("#[", "# [")
 }
 
 pub fn var(name: &str) -> String {
@@ -20,6 +25,11 @@ pub fn var(name: &str) -> String {
 /// The format that an option holds, expanded.
 pub fn expanded(option: &str) -> String {
     format!("#{{E:{option}}}")
+}
+
+/// If the condition holds, expands `format`, and then expands the result. This can read an option whose name is computed.
+pub fn expanded_twice(condition: &str, format: &str) -> String {
+    format!("#{{E:?{condition},{format},}}")
 }
 
 pub fn when(condition: &str, then: &str, otherwise: &str) -> String {
@@ -51,7 +61,17 @@ pub fn each_window(format: &str) -> String {
     format!("#{{S:#{{W:{format}}}}}")
 }
 
+/// Whether `value` expands to one of the words.
+pub fn is_one_of(value: &str, words: &[&str]) -> String {
+    matches(&format!("*<{value}>*"), &format!("<{}>", words.join("><")))
+}
+
+/// Whether an option is `on` or `1`.
+pub fn is_on(option: &str) -> String {
+    is_one_of(&var(option), &["on", "1"])
+}
+
 /// Whether an option is `off` or `0`. tmux itself takes `off` for true.
 pub fn is_off(option: &str) -> String {
-    either(&equal(&var(option), "off"), &equal(&var(option), "0"))
+    is_one_of(&var(option), &["off", "0"])
 }

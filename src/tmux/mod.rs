@@ -1,9 +1,14 @@
 //! The only code that talks to tmux, and the only place that escapes for it.
 
+mod bindings;
 mod client;
 pub mod format;
 #[cfg(feature = "sessions")]
 pub mod input;
+mod message;
+mod options;
+mod overlay;
+mod pane_id;
 pub mod plugin;
 mod query;
 mod script;
@@ -14,45 +19,8 @@ mod variable;
 #[cfg(feature = "sessions")]
 pub mod workspace;
 
-use std::fmt;
-use std::str::FromStr;
-
 pub use client::{Client, MenuItem};
+pub use pane_id::PaneId;
 pub use script::Script;
-use serde::{Deserialize, Serialize};
 pub use server::{Server, is_timeout};
 pub use variable::TmuxVariable;
-
-/// A pane's id, such as `%3`. It is unique for the life of its server.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct PaneId(pub u32);
-
-impl fmt::Display for PaneId {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "%{}", self.0)
-    }
-}
-
-impl FromStr for PaneId {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let number = text.strip_prefix('%').and_then(|digits| digits.parse().ok());
-        number.map(Self).ok_or_else(|| format!("{text:?} is not a pane id, such as %3"))
-    }
-}
-
-impl From<PaneId> for String {
-    fn from(id: PaneId) -> Self {
-        id.to_string()
-    }
-}
-
-impl TryFrom<String> for PaneId {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}

@@ -1,9 +1,11 @@
-//! Asking a server things.
+//! Asking a server for lists and for the values of formats.
 
 use anyhow::{Context, Result};
 
-use super::format::{either, is_off, var, when};
-use super::{PaneId, Script, Server};
+use super::format::{either, when};
+use super::pane_id::PaneId;
+use super::script::Script;
+use super::server::Server;
 
 impl Server {
     /// The server's process id, and the pane that a target names.
@@ -29,15 +31,10 @@ impl Server {
         Ok(screen.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"))
     }
 
-    /// A global option's value, or `None` if it is unset.
-    pub fn option(&self, name: &str) -> Result<Option<String>> {
-        let is_set = !self.run(&Script::of(["show", "-gq", name]))?.is_empty();
-        is_set.then(|| self.run(&Script::of(["show", "-gqv", name]))).transpose()
-    }
-
     /// Runs a listing command, such as `list-panes -a`, with one format a field. Fields may hold any text.
     pub fn list<const N: usize>(&self, command: &[&str], fields: [&str; N]) -> Result<Vec<[String; N]>> {
-        // Printable, because tmux 3.4 rewrites control characters, and ours alone, because names hold anything.
+        // The separator is printable, because tmux 3.4 rewrites control characters, and has our process id, because
+        // a name may hold any character.
         let mark = format!("\u{e000}{:x}", std::process::id());
         let format = fields.join(&mark) + &mark + ".";
         let output = self.run(&Script::of(command.iter().copied().chain(["-F", &format])))? + "\n";
@@ -53,8 +50,9 @@ impl Server {
         Ok(output.split_whitespace().map(String::from).collect())
     }
 
-    pub fn is_off(&self, option: &str) -> Result<bool> {
-        Ok(self.constant(&is_off(option))? == "1")
+    /// Whether a format that needs no session expands to `1`.
+    pub fn holds(&self, condition: &str) -> Result<bool> {
+        Ok(self.constant(condition)? == "1")
     }
 
     pub fn pid(&self) -> Result<u32> {
@@ -69,15 +67,9 @@ impl Server {
         Ok(numbers.next().zip(numbers.next()).unwrap_or((u32::MAX, 0)))
     }
 
-    /// Several global options at once. One that is unset is empty.
-    pub fn options<const N: usize>(&self, names: [&str; N]) -> Result<[String; N]> {
-        let formats = names.map(var);
-        let rows = self.list(&["list-sessions"], formats.each_ref().map(String::as_str))?;
-        rows.into_iter().next().context("the tmux server has no session")
-    }
-
     /// Expands a format that needs no session, of which there may be none yet.
     fn constant(&self, format: &str) -> Result<String> {
+        // It prints the format once for each command, of which tmux 3.1 cannot be asked for just one.
         let lines = self.run(&Script::of(["list-commands", "-F", format]))?;
         Ok(lines.lines().next().unwrap_or_default().to_owned())
     }

@@ -1,3 +1,5 @@
+//! Lists of tmux commands, and how their words are quoted.
+
 use std::fmt::{self, Write};
 
 /// A list of tmux commands, which the server runs with nothing in between. Each word arrives as it is given;
@@ -8,6 +10,12 @@ pub struct Script(Vec<Vec<String>>);
 impl Script {
     pub fn of<W: AsRef<str>>(command: impl IntoIterator<Item = W>) -> Self {
         Self::default().and(command)
+    }
+
+    /// Runs text that is in the syntax of tmux.conf. tmux never frees all the memory of what it parses, so this, like
+    /// [`Script::only_if`], is not for things that happen often.
+    pub fn source(text: &str) -> Self {
+        Self::of(["if", "-F", "1", text])
     }
 
     pub fn and<W: AsRef<str>>(mut self, command: impl IntoIterator<Item = W>) -> Self {
@@ -30,13 +38,28 @@ impl Script {
         Self::of(["if", "-F", condition, &self.to_string()])
     }
 
+    /// The text of a hook that runs this script only if the format holds. Because of the braces, tmux 3.3 and later
+    /// parse the script once, when the hook is set.
+    pub fn as_hook_if(&self, condition: &str) -> String {
+        format!("{} {{{self} }}", Self::of(["if", "-F", condition]))
+    }
+
     /// As a tmux client takes them, where a semicolon that ends a word also ends the command.
     pub fn arguments(&self) -> Vec<String> {
-        let escape =
-            |word: &String| word.strip_suffix(';').map_or_else(|| word.clone(), |rest| format!("{rest}\\;"));
-        let commands: Vec<Vec<String>> =
-            self.0.iter().map(|words| words.iter().map(escape).collect()).collect();
-        commands.join(&";".to_owned())
+        let mut arguments: Vec<String> = Vec::new();
+        for command in &self.0 {
+            match arguments.last_mut() {
+                None => {}
+                // Where it can, the semicolon joins the word before it: tmux leaks each that stands alone.
+                Some(last) if !last.is_empty() && !last.ends_with([';', '\\']) => last.push(';'),
+                Some(_) => arguments.push(";".into()),
+            }
+            let escape = |word: &String| {
+                word.strip_suffix(';').map_or_else(|| word.clone(), |rest| format!("{rest}\\;"))
+            };
+            arguments.extend(command.iter().map(escape));
+        }
+        arguments
     }
 }
 

@@ -1,3 +1,5 @@
+//! A tmux server, and running commands on it.
+
 use std::env;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
@@ -10,23 +12,23 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::Script;
+use super::script::Script;
 use super::socket::{Reply, Request};
 use super::variable::TmuxVariable;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug)]
 pub struct Server {
     socket: PathBuf,
-    patience: Duration,
-    /// Whether the server has answered in our protocol.
+    timeout: Duration,
+    /// Whether the server has answered over its socket. If it cannot, commands go through the `tmux` program.
     has_answered: Arc<AtomicBool>,
 }
 
 impl Server {
     pub fn at(socket: impl Into<PathBuf>) -> Self {
-        Self { socket: socket.into(), patience: PATIENCE, has_answered: Arc::default() }
+        Self { socket: socket.into(), timeout: DEFAULT_TIMEOUT, has_answered: Arc::default() }
     }
 
     /// The server of `tmux -L name`.
@@ -56,8 +58,9 @@ impl Server {
         (TmuxVariable::NAME, TmuxVariable::build(&self.socket, server_pid))
     }
 
-    pub fn with_patience(self, patience: Duration) -> Self {
-        Self { patience, ..self }
+    /// How long each command may wait for the server.
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
     }
 
     /// False on a machine that has no tmux, such as one that is only reached by ssh from a pane.
@@ -86,7 +89,7 @@ impl Server {
         Ok(if is_escaped { without_dollar_escapes(&output) } else { output })
     }
 
-    /// For a command's last step: runs the script, without waiting for it if that is known to work.
+    /// Runs the script, and does not wait for it if the server is known to speak our protocol.
     pub fn start(&self, script: &Script) -> Result<()> {
         if self.speaks_our_protocol() { self.post(script) } else { self.run(script).map(drop) }
     }
@@ -101,14 +104,14 @@ impl Server {
 
     /// Hands the script over without waiting for the server, which repaints its clients before it answers.
     pub(super) fn post(&self, script: &Script) -> Result<()> {
-        Request::send(&self.socket, &script.arguments(), self.patience)
+        Request::send(&self.socket, &script.arguments(), self.timeout)
             .map(drop)
             .map_err(|error| self.unreachable(error))
     }
 
     fn raw_output(&self, script: &Script) -> Result<String> {
         let arguments = script.arguments();
-        let direct = Request::send(&self.socket, &arguments, self.patience).and_then(Request::reply);
+        let direct = Request::send(&self.socket, &arguments, self.timeout).and_then(Request::reply);
         let reply = direct.map_err(|error| self.unreachable(error))?;
         self.has_answered.store(reply.is_some(), Ordering::Relaxed);
         let reply = reply.map_or_else(|| self.through_program(&arguments), Ok)?;
@@ -126,7 +129,7 @@ impl Server {
         let (sender, receiver) = mpsc::channel();
         thread::spawn(move || sender.send(command.output()));
         let output =
-            receiver.recv_timeout(self.patience).map_err(|_| self.unreachable(ErrorKind::TimedOut.into()))?;
+            receiver.recv_timeout(self.timeout).map_err(|_| self.unreachable(ErrorKind::TimedOut.into()))?;
         let output = output.context("cannot run tmux")?;
         Ok(Reply { failed: !output.status.success(), stdout: output.stdout, stderr: output.stderr })
     }

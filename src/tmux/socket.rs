@@ -38,7 +38,7 @@ pub struct Request(UnixStream);
 
 impl Request {
     /// The server runs the commands even if the request is dropped at once, and before those of any later one.
-    pub fn send(path: &Path, arguments: &[String], patience: Duration) -> io::Result<Self> {
+    pub fn send(path: &Path, arguments: &[String], timeout: Duration) -> io::Result<Self> {
         let mut command = (arguments.len() as u32).to_ne_bytes().to_vec();
         for argument in arguments {
             command.extend(argument.bytes().filter(|&byte| byte != 0).chain([0]));
@@ -57,9 +57,9 @@ impl Request {
         // The time limit comes first: connecting to a stopped server blocks once its backlog is full.
         let mut stream =
             UnixStream::from(socket(AddressFamily::Unix, SockType::Stream, SockFlag::empty(), None)?);
-        stream.set_write_timeout(Some(patience))?;
+        stream.set_write_timeout(Some(timeout))?;
         // macOS refuses to set this later, once the server has answered and closed its end.
-        stream.set_read_timeout(Some(patience))?;
+        stream.set_read_timeout(Some(timeout))?;
         connect(stream.as_raw_fd(), &UnixAddr::new(path)?)?;
         stream.write_all(&messages.concat())?;
         Ok(Self(stream))

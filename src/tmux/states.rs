@@ -1,4 +1,7 @@
 //! The options that hold the badges, and how they are written.
+//!
+//! tmux leaks memory for each command that it parses from a string, such as a branch of `if`. So what runs at every
+//! change has no branches. Its conditions are in the names of the options instead: see [`set_if`].
 
 use std::path::PathBuf;
 
@@ -6,22 +9,32 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::format::{differ, each_pane, equal, expanded, var, when};
-use super::server::is_timeout;
-use super::{PaneId, Script, Server};
+use super::pane_id::PaneId;
+use super::script::Script;
+use super::server::{Server, is_timeout};
 use crate::state::Badge;
 
 pub const PANE_STATUS: &str = "@claude_pane_status";
 pub const WINDOW_STATUS: &str = "@claude_status";
 /// The states of a window's panes when it was last ranked. Comparing shows cheaply that panes have come or gone.
 pub const RANKED_PANES: &str = "@claude_ranked";
+/// The window's layout at that time.
+pub const RANKED_LAYOUT: &str = "@claude_ranked_layout";
 /// Set while a pane awaits a look: how many clients showed it then. Any other number means that it has had one.
 pub const VIEWERS: &str = "@claude_viewers";
+/// The names of the states of the sessions that no pane shows.
+pub const PANELESS_STATES: &str = "@claude_paneless_states";
+
+/// Those, and the states of all panes, as of the last change. The plugin sets the format that gathers them.
+pub const ALL_STATES: &str = "@claude_all_states";
+pub const ALL_STATES_FORMAT: &str = "@claude_all_states_fmt";
+/// The summary as of the last change, and the plugin's format that computes it.
+pub const SUMMARY_COUNTS: &str = "@claude_summary_counts";
+pub const SUMMARY_COUNTS_FORMAT: &str = "@claude_summary_counts_fmt";
 /// Formats that the plugin sets: whether a window needs `claude-status refresh`, and that command.
 pub const REFRESH_DUE: &str = "@claude_refresh_due";
 pub const REFRESH: &str = "@claude_refresh";
 
-/// The badges of the sessions that no pane shows.
-pub const PANELESS_STATES: &str = "@claude_paneless_states";
 /// A folder, in which each session that starts keeps a log of its inputs.
 const TRACE_FOLDER: &str = "@claude_trace";
 
@@ -125,7 +138,7 @@ pub fn publish_paneless(server: &Server, badges: &[Badge]) -> Result<()> {
     } else {
         &["set", "-g", PANELESS_STATES, &names]
     };
-    server.run(&Script::of(command)).map(drop)
+    server.run(&Script::of(command).then(count())).map(drop)
 }
 
 /// Sets the pane's state and its window's in one atomic step, unless the pane is gone.
@@ -137,16 +150,18 @@ pub fn publish(
     delivery: Delivery,
 ) -> Result<()> {
     let target = pane.to_string();
-    let write = match state.badge {
-        Some(badge) => {
-            let forget_viewers = || Script::of(["set", "-put", &target, VIEWERS]);
-            let viewers = if state.awaits_look { count_viewers(pane) } else { forget_viewers() };
-            Script::of(["set", "-pt", &target, PANE_STATUS, badge.name()]).then(viewers)
-        }
-        None => clear(pane),
+    let is_our_server = equal("#{pid}", &server_pid.to_string());
+    let set = |flags, option, value: &[&str]| set_if(&is_our_server, &[flags, &target], option, value);
+    let badge = match state.badge {
+        Some(badge) => set("-pt", PANE_STATUS, &[badge.name()]),
+        None => set("-put", PANE_STATUS, &[]),
+    };
+    let viewers = match state.badge {
+        Some(_) if state.awaits_look => set("-pFt", VIEWERS, &[&viewers_of(pane)]),
+        _ => set("-put", VIEWERS, &[]),
     };
     let repair = refresh("").only_if(&target, &expanded(REFRESH_DUE));
-    let script = write.then(rank(&target)).then(repair).only_if(&target, &is_there(server_pid, pane));
+    let script = badge.then(viewers).then(rank(&target)).then(count()).then(repair);
     match delivery {
         Delivery::Post => server.post(&script),
         Delivery::Await => server.run(&script).map(drop),
@@ -158,20 +173,39 @@ pub fn clear(pane: PaneId) -> Script {
     Script::of(["set", "-put", &target, PANE_STATUS]).and(["set", "-put", &target, VIEWERS])
 }
 
-/// Gives a window the most urgent state of its panes.
+/// Gives a window the most urgent state of its panes. It does nothing if the window is gone.
 pub fn rank(window: &str) -> Script {
-    let most_urgent = most_urgent();
-    let set =
-        Script::of(["set", "-wFt", window, WINDOW_STATUS, &var(&format!("{most_urgent}:{RANKED_PANES}"))]);
-    let unset = Script::of(["set", "-wut", window, WINDOW_STATUS]).and(["set", "-wut", window, RANKED_PANES]);
-    Script::of(["set", "-wFt", window, RANKED_PANES, &pane_states()]).and([
-        "if",
-        "-Ft",
-        window,
-        &var(RANKED_PANES),
-        &set.to_string(),
-        &unset.to_string(),
-    ])
+    let has_none = when(RANKED_PANES, "", "1");
+    let most_urgent = var(&format!("{}:{RANKED_PANES}", most_urgent()));
+    let mut script = Script::of(["set", "-qwFt", window, RANKED_PANES, &pane_states()])
+        .then(set_if(RANKED_PANES, &["-wFt", window], WINDOW_STATUS, &[&most_urgent]))
+        .then(set_if(RANKED_PANES, &["-wFt", window], RANKED_LAYOUT, &["#{window_layout}"]));
+    for option in [WINDOW_STATUS, RANKED_LAYOUT, RANKED_PANES] {
+        script = script.then(set_if(&has_none, &["-wut", window], option, &[]));
+    }
+    script
+}
+
+/// For a hook of a window whose panes may only have changed their sizes.
+pub fn remember_layout() -> Script {
+    set_if(RANKED_PANES, &["-wF"], RANKED_LAYOUT, &["#{window_layout}"])
+}
+
+/// Computes the summary, if the plugin is loaded.
+pub fn count() -> Script {
+    let without_last_space = var(&format!("E;s/ $//:{SUMMARY_COUNTS_FORMAT}"));
+    set_if(REFRESH, &["-gF"], ALL_STATES, &[&expanded(ALL_STATES_FORMAT)]).then(set_if(
+        REFRESH,
+        &["-gF"],
+        SUMMARY_COUNTS,
+        &[&without_last_space],
+    ))
+}
+
+/// A `set` that does nothing unless the condition holds: tmux expands an option's name as a format, and with `-q` it
+/// ignores an empty name, as it ignores a target that is gone.
+fn set_if(condition: &str, flags: &[&str], option: &str, value: &[&str]) -> Script {
+    Script::of([&["set", "-q"], flags, &[&when(condition, option, "")], value].concat())
 }
 
 /// Format modifiers that reduce a run of states to the most urgent one.
@@ -185,9 +219,12 @@ pub fn needs_ranking() -> String {
 }
 
 pub fn count_viewers(pane: PaneId) -> Script {
-    // tmux 3.1 expands `set -pF` for the window's active pane, whatever the target.
-    let count = each_pane(&when(&equal("#{pane_id}", &pane.to_string()), &viewers(), ""));
-    Script::of(["set", "-pFt", &pane.to_string(), VIEWERS, &count])
+    Script::of(["set", "-pFt", &pane.to_string(), VIEWERS, &viewers_of(pane)])
+}
+
+/// tmux 3.1 expands `set -pF` for the window's active pane, whatever the target. This format finds the right one.
+fn viewers_of(pane: PaneId) -> String {
+    each_pane(&when(&equal("#{pane_id}", &pane.to_string()), &viewers(), ""))
 }
 
 /// A format: the number of attached clients that have the pane on screen.

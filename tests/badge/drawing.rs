@@ -100,3 +100,43 @@ fn panes_and_sessions_have_fragments_of_their_own() {
         client.wait_for_text("<quiet>");
     });
 }
+
+#[test]
+fn the_summary_option_puts_badges_into_the_lists_and_takes_them_out_again() {
+    on_every_tmux(|home| {
+        let server = loaded(home, "bind -r -N Mine S choose-tree -s -F mine");
+        let lists = || {
+            let keys = server.run(&["list-keys"]) + &server.run(&["list-keys", "-N"]);
+            keys.lines().filter(|line| line.to_lowercase().contains("choose")).collect::<Vec<_>>().join("\n")
+        };
+        let (before, client) = (lists(), server.attach());
+        run(&server.new_window("work"), "plan");
+        server.run(&["set", "-g", "@claude_summary", "on"]);
+        wait_for("both keys", lists, |keys| keys.matches("@claude_list_row").count() >= 2);
+        assert!(lists().contains("choose-tree -s -F mine"));
+        client.keys(&["C-b", "s"]);
+        client.wait_for_text("2 windows 📝 (attached)");
+        client.keys(&["q"]);
+        client.wait_until_gone("2 windows");
+        client.keys(&["C-b", "w"]);
+        client.wait_for_text("1: work 📝");
+        server.run(&["set", "-gu", "@claude_summary"]);
+        wait_for("the keys as they were", lists, |keys| *keys == before);
+    });
+}
+
+#[test]
+fn the_summary_is_drawn_once_and_follows_the_options_at_once() {
+    on_every_tmux(|home| {
+        let server =
+            loaded(home, "set -g @claude_summary on\nset -g status-right '<#{E:@claude_summary_fmt}>'");
+        let client = server.attach();
+        run(&server.new_window("work"), "ask");
+        assert!(client.wait_for_status("<❓1>").ends_with("<❓1>"));
+        server.run(&["set", "-g", "@claude_badge_question", " Q "]);
+        assert!(client.wait_for_status("<Q1>").contains("work Q"));
+        server.run(&["set", "-g", "status-right", "", ";", "set", "-g", "@claude_badge_question", " ❔"]);
+        server.run(&["set", "-g", "@claude_badge_ascii", "on"]);
+        client.wait_for_status(" [?]1");
+    });
+}

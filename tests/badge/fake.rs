@@ -102,8 +102,9 @@ pub fn run(pane: &Pane, arguments: &str) -> String {
 
 /// A server with the plugin, whose first window is `home` and whose status line is all tabs.
 pub fn loaded(home: &Home, config: &str) -> Server {
-    let server =
-        Server::with_config(home, &format!("set -g status-left ''\nset -g status-right ''\n{config}"));
+    // tmux binds g itself from 3.8 on.
+    let base = "set -g status-left ''\nset -g status-right ''\nunbind g";
+    let server = Server::with_config(home, &format!("{base}\n{config}"));
     server.run(&["rename-window", "home"]);
     run(&server.pane("%0"), "load");
     server

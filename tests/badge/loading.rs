@@ -1,21 +1,26 @@
 //! What loading does to a server, and what it leaves alone.
 
 use claude_status::{badge, tmux};
-use support::{Server, claude_status, on_every_tmux, stays, wait_for_eq};
+use support::{Server, claude_status, on_every_tmux, wait_for_eq};
 
-use crate::fake::{A_WHILE, loaded, run};
+use crate::fake::{loaded, run};
 
 fn everything(server: &Server) -> String {
     let commands = ["show -g", "show -gw", "show -s", "show -w", "show-hooks -g", "show-hooks", "list-keys"];
+    // Binding keys starts a refresh.
+    wait_for_eq("the refresh", || server.run(&["show", "-gqv", "@claude_refresh_pending"]), "");
+    let notes = server.run(&["list-keys", "-N"]);
     let window_hooks = server.try_run(&["show-hooks", "-gw"]).unwrap_or_default();
-    commands.map(|command| server.run(&command.split(' ').collect::<Vec<_>>())).join("\n") + &window_hooks
+    commands.map(|command| server.run(&command.split(' ').collect::<Vec<_>>())).join("\n")
+        + &window_hooks
+        + &notes
 }
 
 #[test]
 fn loading_twice_changes_nothing_and_unloading_undoes_it() {
     on_every_tmux(|home| {
         let config = "set -g window-status-format '#W $HOME \\$x;'\nset -g @claude_badge_toggle_key c\n\
-                      set -g @claude_badge_done ok\nset-hook -g session-window-changed 'set @mine 1'";
+                      set -g @claude_badge_done ok\nset -g @claude_summary on\nset-hook -g session-window-changed 'set @mine 1'";
         let server = Server::with_config(home, config);
         server.run(&["rename-window", "home", ";", "set-hook", "client-session-changed", "set @own 1"]);
         let before = everything(&server);
@@ -51,17 +56,11 @@ fn it_loads_from_a_config_file_before_there_is_a_session() {
 }
 
 #[test]
-fn the_users_hooks_and_keys_stay() {
+fn the_users_hooks_stay() {
     on_every_tmux(|home| {
-        let server = loaded(
-            home,
-            "set-hook -g session-window-changed 'set -g @mine ran'\nbind g display mine\nset -g @claude_back_key off",
-        );
+        let server = loaded(home, "set-hook -g session-window-changed 'set -g @mine ran'");
         server.new_window("work").select();
         wait_for_eq("the user's hook", || server.expand("%0", "#{@mine}"), "ran");
-        let keys = server.run(&["list-keys", "-T", "prefix"]);
-        assert!(keys.contains("mine") && keys.contains(" menu --client"), "{keys}");
-        assert!(!keys.contains(" next --client") && !keys.contains(" back --client"), "{keys}");
     });
 }
 
@@ -78,22 +77,5 @@ fn our_hooks_come_back_when_the_users_replace_or_hide_them() {
             work.wait_for_badge("");
             server.pane("%0").select();
         }
-    });
-}
-
-#[test]
-fn the_toggle_key_switches_clearing_off_and_on() {
-    on_every_tmux(|home| {
-        let server = loaded(home, "set -g @claude_badge_toggle_key B");
-        let (work, client) = (server.new_window("work"), server.attach());
-        run(&work, "stop");
-        client.keys(&["C-b", "B"]);
-        client.wait_for_status("done stays");
-        work.select();
-        stays(A_WHILE, "done", || work.badge(), "done");
-        client.keys(&["C-b", "B"]);
-        client.wait_for_status("done clears");
-        server.pane("%0").select();
-        work.wait_for_badge("");
     });
 }

@@ -93,3 +93,27 @@ fn nothing_is_added_when_auto_append_is_off() {
         );
     });
 }
+
+#[test]
+fn the_summary_option_works_under_each_theme_and_at_once() {
+    on_every_tmux(|home| {
+        let (server, client) = with_badges(home, "set -g @claude_badge_auto_append off");
+        let has_summary = |line: &String| line.trim_end().ends_with("❓1 🔄1");
+        server.run(&["set", "-g", "@claude_summary", "on"]);
+        wait_for("the summary", || client.status_line(), has_summary);
+        for (index, (name, theme)) in THEMES.iter().enumerate() {
+            let right = format!("set -g status-right-length 7\nset -g status-left 'theme {index} '");
+            let theme = format!("{theme}\n{right}\nset -g status-right 'longer than its limit'");
+            server.run(&["source-file", home.write("theme.conf", theme).to_str().unwrap()]);
+            wait_for(name, || client.status_line(), |line| has_summary(line) && line.contains("<1 work"));
+        }
+        server.run(&["set", "-t", "main", "status-format[0]", "its own line"]);
+        wait_for(
+            "a session's own line",
+            || client.status_line(),
+            |line| has_summary(line) && line.contains("own"),
+        );
+        server.run(&["set", "-g", "@claude_summary", "off"]);
+        wait_for("no summary", || client.status_line(), |line| line.trim() == "its own line");
+    });
+}

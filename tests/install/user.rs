@@ -77,7 +77,12 @@ impl User {
         let is_scratch = |path: &Path| {
             let name = format!("/{}", path.strip_prefix(self.home.root()).unwrap().display());
             let of_claude = ["/.claude", "/claude/", "/claude-cli", "/applications/", "/mimeapps", "/dconf/"];
-            of_claude.iter().chain(&["/tmp/", "/run/", "/gates/"]).any(|part| name.contains(part))
+            let of_claude_on_macos = ["/Applications/", "/Library/"];
+            of_claude
+                .iter()
+                .chain(&of_claude_on_macos)
+                .chain(&["/tmp/", "/run/", "/gates/"])
+                .any(|part| name.contains(part))
         };
         files.retain(|path, _| !is_scratch(path));
         files

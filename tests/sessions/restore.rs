@@ -69,8 +69,8 @@ fn sessions_return_to_their_panes_and_never_to_a_busy_one() {
 
     let server = Server::on_socket(&world.home, server.socket(), "");
     let [top, bottom, crowded] = lay_out(&server);
-    crowded.enter("sh -c 'cat; true'");
-    wait_for_eq("the program", || crowded.expand("#{pane_current_command}"), "sh");
+    crowded.enter("sh -c 'echo $((6 * 7)); cat; true'");
+    crowded.wait_for_text("42");
     bottom.type_text("half typed");
     server.pane("%0").enter("claude-sessions restore");
     top.wait_for_text("I am top");

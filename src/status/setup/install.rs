@@ -80,6 +80,12 @@ fn load_into_running_server(server: &Server, binary: &Path, changes: &mut Change
     let _ = Registry::new(server, pid).ensure_watcher();
     if !was_loaded {
         changes.add("Loaded the badges into the running tmux");
+        let uses = tmux::plugin::keys::uses(server)?;
+        let keys: Vec<_> =
+            uses.iter().filter_map(|it| Some(format!("{} {}", it.bound.as_ref()?, it.action.name))).collect();
+        if !keys.is_empty() {
+            changes.note(format!("Keys after the prefix: {}", keys.join(", ")));
+        }
     }
     Ok(())
 }

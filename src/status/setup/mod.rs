@@ -9,6 +9,8 @@ mod tmux_conf;
 mod uninstall;
 mod user_file;
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use crate::tmux::Server;
@@ -21,6 +23,9 @@ pub enum Command {
     Doctor,
     /// Undo the set-up, and take the badges out of the running tmux
     Uninstall,
+    /// Show a message to every client. The install in the background reports by it
+    #[command(hide = true)]
+    Message { seconds: u64, text: String },
 }
 
 impl Command {
@@ -29,6 +34,12 @@ impl Command {
             Self::Setup(options) => install::run(&server, &options),
             Self::Doctor => doctor::run(&server),
             Self::Uninstall => uninstall::run(server),
+            Self::Message { seconds, text } => {
+                for client in server.clients()? {
+                    server.message_for(&client, &text, Duration::from_secs(seconds))?;
+                }
+                Ok(0)
+            }
         }
     }
 }

@@ -100,7 +100,9 @@ fn files() -> Vec<(PathBuf, Vec<u8>)> {
     for (path, text) in usual.into_iter().filter_map(read) {
         // Oh my tmux owns the main file, and reads the user's settings from this one.
         let is_framework = String::from_utf8_lossy(&text).contains("TMUX_CONF_LOCAL");
-        files.extend(read(path.with_extension("conf.local")).filter(|_| is_framework));
+        if is_framework {
+            files.extend(read(path.with_extension("conf.local")));
+        }
         files.push((path, text));
     }
     files

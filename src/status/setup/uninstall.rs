@@ -72,7 +72,9 @@ fn servers(chosen: Server) -> Vec<Server> {
     };
     let sockets = Server::named("default").socket().parent().and_then(|folder| fs::read_dir(folder).ok());
     let named = sockets.into_iter().flatten().flatten().map(|socket| Server::at(socket.path()));
-    Some(chosen).filter(|server| server.pid().is_ok()).into_iter().chain(named.filter(runs_ours)).collect()
+    let mut servers = if chosen.pid().is_ok() { vec![chosen] } else { Vec::new() };
+    servers.extend(named.filter(runs_ours));
+    servers
 }
 
 fn remove_from(server: &Server, changes: &mut Changes) -> Result<()> {

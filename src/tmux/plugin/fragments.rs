@@ -1,82 +1,121 @@
-//! The formats that draw badges. They read options and run no process.
+//! The formats that draw badges. tmux expands them at every redraw, for every tab, so they only look things up.
 
+use super::names::{BADGE_FORMAT, PANE_BADGE_FORMAT, SESSION_BADGE_FORMAT, SUMMARY_FORMAT};
 use crate::state::Badge;
-use crate::tmux::format::{each_window, equal, expanded, matches, var, when};
-use crate::tmux::states::{PANE_STATUS, RANKED_PANES, WINDOW_STATUS, most_urgent};
+use crate::tmux::format::{each_window, equal, expanded, expanded_twice, is_one_of, matches, var, when};
+use crate::tmux::states::{
+    self, ALL_STATES, ALL_STATES_FORMAT, PANE_STATUS, PANELESS_STATES, RANKED_LAYOUT, RANKED_PANES, REFRESH,
+    SUMMARY_COUNTS, SUMMARY_COUNTS_FORMAT, WINDOW_STATUS,
+};
 
-pub const BADGE_FORMAT: &str = "@claude_badge_fmt";
-const WINDOW_BADGE: &str = "@claude_window_badge";
+// With a state's name after them, these are the options that hold its text.
+const TEXT: &str = "@claude_badge_";
+const ASCII_TEXT: &str = "@claude_badge_ascii_";
+/// Formats: the text for a client that gets ASCII, and the text as the summary shows it to any client.
+const FOR_ASCII_CLIENT: &str = "@claude_for_ascii_";
+const FOR_SUMMARY: &str = "@claude_for_summary_";
+
+/// A format: the start of the option name that gives this client its text.
+const TEXT_FOR_CLIENT: &str = "@claude_text_for_client";
+
+const IN_SPLICED_FRAGMENT: &str = "@claude_badge_fmt_auto";
 const SESSION_STATES: &str = "@claude_session_states";
-const SERVER_STATES: &str = "@claude_server_states";
+const SWAP_CHECK: &str = "@claude_swap_check";
 
-pub fn all(version: (u32, u32)) -> Vec<(&'static str, String)> {
-    let session_state = var(&format!("E;{}:{SESSION_STATES}", most_urgent()));
-    // A linked window counts in the first session that has it.
-    let is_first_link = matches("#{q:session_name}#,*", "#{window_linked_sessions_list}#,");
-    let window_badge = badge_for(&var(WINDOW_STATUS));
-    // Each tab scans the fragment at each redraw, so its bulk is kept apart where tmux has the depth to spare.
-    let in_tab = if version >= (3, 2) { expanded(WINDOW_BADGE) } else { window_badge.clone() };
-    vec![
+pub fn all(version: (u32, u32)) -> Vec<(String, String)> {
+    let session_state = var(&format!("E;{}:{SESSION_STATES}", states::most_urgent()));
+    let window_badge =
+        lookup(&var(WINDOW_STATUS)) + &if version < (3, 3) { swap_guard() } else { String::new() };
+    let shared = [
+        (BADGE_FORMAT, expanded_twice(WINDOW_STATUS, &window_badge)),
+        (IN_SPLICED_FRAGMENT, window_badge),
+        (TEXT_FOR_CLIENT, when(&wants_ascii(), &format!("E:{FOR_ASCII_CLIENT}"), TEXT)),
+        (PANE_BADGE_FORMAT, expanded_twice(PANE_STATUS, &lookup(&var(PANE_STATUS)))),
+        (SESSION_BADGE_FORMAT, expanded_twice(&expanded(SESSION_STATES), &lookup(&session_state))),
         (SESSION_STATES, format!("#{{W:{}}}", var(WINDOW_STATUS))),
-        (SERVER_STATES, each_window(&when(&is_first_link, &var(RANKED_PANES), ""))),
-        (BADGE_FORMAT, when(WINDOW_STATUS, &in_tab, "")),
-        (WINDOW_BADGE, window_badge),
-        ("@claude_pane_badge_fmt", when(PANE_STATUS, &badge_for(&var(PANE_STATUS)), "")),
-        ("@claude_session_badge_fmt", when(&expanded(SESSION_STATES), &badge_for(&session_state), "")),
-        ("@claude_summary_counts", summary(version)),
-        ("@claude_summary_fmt", var("E;s/ $//:@claude_summary_counts")),
-    ]
+        (SWAP_CHECK, swap_check()),
+        (ALL_STATES_FORMAT, all_states()),
+        (SUMMARY_COUNTS_FORMAT, summary_counts(version)),
+        (SUMMARY_FORMAT, expanded(SUMMARY_COUNTS)),
+    ];
+    let shared = shared.map(|(name, format)| (name.to_owned(), format));
+    shared.into_iter().chain(Badge::ALL.into_iter().flat_map(texts_of)).collect()
 }
 
 /// The leading space sets a badge off from the window's name.
-pub fn default_glyphs(badge: Badge) -> [(String, String); 2] {
+pub fn default_texts(badge: Badge) -> [(String, String); 2] {
     [
-        (glyph_option(badge), format!(" {}", badge.glyph())),
-        (ascii_option(badge), format!(" {}", badge.ascii())),
+        (format!("{TEXT}{badge}"), format!(" {}", badge.glyph())),
+        (format!("{ASCII_TEXT}{badge}"), format!(" {}", badge.ascii())),
     ]
 }
 
-/// A format with a `1` in it if the client is to get ASCII.
-pub fn ascii_reasons() -> String {
-    let option = var("@claude_badge_ascii");
-    [equal("#{client_utf8}", "0"), equal(&option, "on"), equal(&option, "1")].concat()
+/// A format: whether the client lacks UTF-8, or `@claude_badge_ascii` is on.
+pub fn wants_ascii() -> String {
+    let cases = ["0.", "0.off", "0.0", "0.on", "0.1", "1.on", "1.1", ".on", ".1"];
+    is_one_of("#{client_utf8}.#{@claude_badge_ascii}", &cases)
 }
 
-fn glyph_option(badge: Badge) -> String {
-    format!("@claude_badge_{badge}")
+/// A format that expands to the format which reads a state's text: `#{@claude_badge_done}` for `done`.
+/// Building the option's name costs a fraction of comparing the state with all seven.
+fn lookup(state: &str) -> String {
+    // tmux scans all of a format several times, so the usual case gets a short test of its own.
+    let is_usual = equal("#{client_utf8}.#{@claude_badge_ascii}", "1.");
+    format!("##{{{}{state}#}}", when(&is_usual, TEXT, &expanded(TEXT_FOR_CLIENT)))
 }
 
-fn ascii_option(badge: Badge) -> String {
-    format!("@claude_badge_ascii_{badge}")
+fn texts_of(badge: Badge) -> [(String, String); 2] {
+    let (text, ascii) = (format!("{TEXT}{badge}"), format!("{ASCII_TEXT}{badge}"));
+    let trimmed = |option: &str| var(&format!("s/^ +//;s/ +$//:{option}"));
+    // The user's own text serves an ASCII client too, if it is ASCII.
+    let for_ascii_client = when(&matches("*[! -~]*", &var(&text)), &var(&ascii), &var(&text));
+    // Compiling those two regular expressions costs more than the whole rest of the summary.
+    let is_default = equal(&var(&text), &format!(" {}", badge.glyph()));
+    let trimmed_text = when(&is_default, badge.glyph(), &trimmed(&text));
+    let needs_ascii = matches("1*[! -~]*", &(wants_ascii() + &var(&text)));
+    [
+        (format!("{FOR_ASCII_CLIENT}{badge}"), for_ascii_client),
+        (format!("{FOR_SUMMARY}{badge}"), when(&needs_ascii, &trimmed(&ascii), &trimmed_text)),
+    ]
 }
 
-fn trimmed(option: &str) -> String {
-    var(&format!("s/^ +//;s/ +$//:{option}"))
+/// Before tmux 3.3, a swap of two inactive panes fires no hook, so the tab itself has to notice it.
+/// The layout names the panes, and comparing it is much cheaper than a loop over them.
+fn swap_guard() -> String {
+    when(&equal("#{window_layout}", &var(RANKED_LAYOUT)), "", &expanded(SWAP_CHECK))
 }
 
-/// Side by side, not nested, to stay within tmux 3.1's depth inside any theme.
-fn badge_for(state: &str) -> String {
-    Badge::ALL.map(|badge| when(&equal(state, badge.name()), &text(badge, &var), "")).concat()
+fn swap_check() -> String {
+    // tmux runs the same command at most once a second. The shell comment makes it another one for each layout.
+    format!("#({} >/dev/null 2>&1 ## #{{window_layout}})", expanded(REFRESH))
 }
 
-/// The user's own text serves an ASCII client too, if it is ASCII.
-fn text(badge: Badge, read: &dyn Fn(&str) -> String) -> String {
-    let glyph = glyph_option(badge);
-    let needs_ascii = matches("*1*<*[! -~]*", &format!("{}<{}", ascii_reasons(), var(&glyph)));
-    when(&needs_ascii, &read(&ascii_option(badge)), &read(&glyph))
+/// A format: the states of all panes and of the sessions that have none, one after the other.
+fn all_states() -> String {
+    // A linked window counts in the first session that has it. Not with `m:` and `q:`, since `q:` leaks in tmux 3.3.
+    let first_name = |list: &str| var(&format!("s/,.*//:{list}"));
+    let is_first_link = when(
+        &equal("#{window_linked_sessions_list}", "#{session_name}"),
+        "1",
+        &equal(&first_name("window_linked_sessions_list"), &first_name("session_name")),
+    );
+    each_window(&when(RANKED_PANES, &when(&is_first_link, &var(RANKED_PANES), ""), ""))
+        + &var(PANELESS_STATES)
 }
 
-fn summary(version: (u32, u32)) -> String {
+/// A format that counts the states of the whole server. Its result, such as `#{E:@claude_for_summary_done}2 `, is
+/// stored at each change, and leaves only the texts to be looked up at a redraw.
+fn summary_counts(version: (u32, u32)) -> String {
     let length = if version >= (3, 2) { "n".into() } else { tally_to_digits() };
     let count = |badge: Badge| {
-        let is_anywhere = matches(&format!("*{badge}*"), &each_window(&var(RANKED_PANES)));
-        let number = var(&format!("E;s/{badge}/I/;s/[^I]//;{length}:{SERVER_STATES}"));
-        when(&is_anywhere, &format!("{}{number} ", text(badge, &trimmed)), "")
+        let number = var(&format!("s/{badge}/I/;s/[^I]+//;{length}:{ALL_STATES}"));
+        let is_anywhere = matches(&format!("*{badge}*"), &var(ALL_STATES));
+        when(&is_anywhere, &format!("##{{E:{FOR_SUMMARY}{badge}#}}{number} "), "")
     };
     Badge::ALL.map(count).concat()
 }
 
-/// tmux 3.1 cannot measure a string, so substitutions count it, up to 99.
+/// tmux 3.1 cannot measure a string, so substitutions turn a row of `I`s into its length, up to 99.
 fn tally_to_digits() -> String {
     let carry = format!("s/{}/X/;s/{}.*/99+/;s/X$/X0/", "I".repeat(10), "X".repeat(10));
     let digits =

@@ -2,16 +2,19 @@
 
 use anyhow::Result;
 
-use super::tabs;
-use crate::tmux::format::{differ, each_pane, each_window, either, expanded, matches, var, when};
+use super::names::CLEAR_ON_VISIT;
+use super::{keys, summary, tabs};
+use crate::tmux::format::{differ, each_pane, each_window, equal, expanded, matches, var, when};
+use crate::tmux::script::Script;
+use crate::tmux::server::Server;
 use crate::tmux::states::{self, PANE_STATUS, REFRESH_DUE, VIEWERS};
-use crate::tmux::{Script, Server};
 
 /// A hook is an array. This slot is far from those that `set-hook` and `set-hook -a` fill.
 const SLOT: u32 = 742;
+/// Formats that list the panes that awaited a look and have had it: in this window, and in the whole server.
 const LOOKED_AT_HERE: &str = "@claude_looked_at_here";
 const LOOKED_AT_ANYWHERE: &str = "@claude_looked_at";
-/// Set from the first change of a tab format until the refresh, so that a theme's hundred `set`s start one process.
+/// Set from the first change of an option or a key until the refresh, so that a theme's hundred `set`s start one process.
 pub const REFRESH_PENDING: &str = "@claude_refresh_pending";
 
 pub fn formats() -> [(&'static str, String); 2] {
@@ -19,6 +22,7 @@ pub fn formats() -> [(&'static str, String); 2] {
     [(LOOKED_AT_ANYWHERE, each_window(&panes)), (LOOKED_AT_HERE, panes)]
 }
 
+/// A format: whether this pane awaits a look, and has come onto a screen or left one since.
 pub fn is_looked_at() -> String {
     when(&awaits_look(), &viewers_changed(), "")
 }
@@ -39,19 +43,31 @@ pub fn missing(server: &Server) -> Result<Vec<&'static str>> {
 }
 
 pub fn install(server: &Server) -> Result<()> {
-    let set = |all: Script, (name, action): (_, Script)| {
-        all.and(["set-hook", "-g", &slot(name), &action.to_string()])
-    };
+    let set = |all: Script, (name, action): (_, String)| all.and(["set-hook", "-g", &slot(name), &action]);
     server.run(&all().into_iter().fold(Script::default(), set))?;
-    if server.matching("list-windows", "#{window_id}", &any_missing())?.is_empty() {
-        return Ok(());
-    }
+    // A session's or window's own hook hides the global ones of that name, so ours has to be added beside it.
     for (name, action) in all() {
         for window in server.matching("list-windows", "#{session_id}:#{window_id}", &is_missing(name))? {
-            server.run(&Script::of(["set-hook", "-t", &window, &slot(name), &action.to_string()]))?;
+            server.run(&Script::of(["set-hook", "-t", &window, &slot(name), &action]))?;
         }
     }
     Ok(())
+}
+
+pub fn repair(server: &Server) -> Result<()> {
+    if server.matching("list-windows", "#{window_id}", &any_missing())?.is_empty() {
+        Ok(())
+    } else {
+        install(server)
+    }
+}
+
+/// The slots of the hooks that the shell plugin has left in the server, such as `session-window-changed[0]`.
+pub fn of_shell_plugin(server: &Server) -> Vec<String> {
+    let hooks = server.run(&Script::of(["show-hooks", "-g", "session-window-changed"])).unwrap_or_default();
+    let theirs =
+        hooks.lines().filter(|hook| hook.contains(CLEAR_ON_VISIT) && hook.contains(states::WINDOW_STATUS));
+    theirs.filter_map(|hook| hook.split(' ').next()).map(String::from).collect()
 }
 
 pub fn remove(server: &Server) -> Result<()> {
@@ -64,29 +80,34 @@ pub fn remove(server: &Server) -> Result<()> {
     Ok(())
 }
 
-fn all() -> [(&'static str, Script); 8] {
+fn all() -> [(&'static str, String); 10] {
     let refresh_if = |looked_at: &str, or_else: &str| {
         let panes = expanded(looked_at);
-        states::refresh(&panes).only_if_here(&when(or_else, "1", &panes))
+        states::refresh(&panes).as_hook_if(&when(or_else, "1", &panes))
     };
     // These fire once a window when a terminal is resized, so they look no further than their own window.
     let window_changed = || refresh_if(LOOKED_AT_HERE, &states::needs_ranking());
     // `pkill -9 claude` ends the watchers too. A badge on a pane that is back at its shell is worth a check.
     let may_be_orphan =
         each_pane(&when(PANE_STATUS, &when(&matches("*sh", "#{pane_current_command}"), "1", ""), ""));
-    let view_changed = || refresh_if(LOOKED_AT_ANYWHERE, &either(&expanded(REFRESH_DUE), &may_be_orphan));
-    let theme_changed = Script::of(["set", "-g", REFRESH_PENDING, "1"]).then(states::refresh(""));
+    let view_changed =
+        |also: &str| refresh_if(LOOKED_AT_ANYWHERE, &[&expanded(REFRESH_DUE), &may_be_orphan, also].concat());
+    let refresh_soon = || Script::of(["set", "-g", REFRESH_PENDING, "1"]).then(states::refresh(""));
+    let refresh_soon_if = |condition: &str| refresh_soon().as_hook_if(&when(REFRESH_PENDING, "", condition));
     [
-        ("session-window-changed", view_changed()),
-        ("client-session-changed", view_changed()),
+        ("session-window-changed", view_changed("")),
+        // This one also fires when a client attaches, who may be the first that can be told about the keys.
+        ("client-session-changed", view_changed(&var(keys::NOTICE))),
         // tmux 3.1 still counts the client that is leaving, so only a later look can tell.
-        ("client-detached", states::refresh("").only_if_here(&each_window(&var(states::RANKED_PANES)))),
-        ("window-layout-changed", window_changed()),
+        ("client-detached", states::refresh("").as_hook_if(&each_window(&var(states::RANKED_PANES)))),
+        ("window-layout-changed", format!("{} ;{}", window_changed(), states::remember_layout())),
         ("window-pane-changed", window_changed()),
         ("window-linked", window_changed()),
-        // Any `set` redraws, and the summary has lost a window.
-        ("window-unlinked", Script::of(["set", "-gqu", REFRESH_PENDING])),
-        ("after-set-option", theme_changed.only_if_here(&when(REFRESH_PENDING, "", &tabs::changed()))),
+        ("window-unlinked", states::count().to_string()),
+        ("after-set-option", refresh_soon_if(&(tabs::changed() + &summary::is_outdated()))),
+        ("after-bind-key", refresh_soon_if("1")),
+        // Those two do not fire before there is a session, and so miss the rest of tmux.conf at the server's start.
+        ("session-created", refresh_soon_if(&equal("#{S:x}", "x"))),
     ]
 }
 

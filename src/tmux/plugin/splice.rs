@@ -2,12 +2,17 @@
 
 use std::ops::Range;
 
-/// The unset option draws nothing. It tells the fragment that we placed from one that the user did.
-const FRAGMENT: &str = "#{E:@claude_badge_fmt}#{@claude_auto}";
-/// For a tab that a script draws: we place the fragment in what the script prints.
+/// What we put into a tab. It draws what `#{E:@claude_badge_fmt}` does, but costs less in a tab without a badge, and
+/// can be told from a fragment that the user has placed.
+const FRAGMENT: &str = "#{E:?@claude_status,#{E:@claude_badge_fmt_auto},}";
+/// What version 0.1.0 put there. A server that has run since then still has it.
+const EARLIER_FRAGMENT: &str = "#{E:@claude_badge_fmt}#{@claude_auto}";
+/// Appended to a script that draws a tab. It puts the fragment into what the script prints.
 const FILTER: &str = " | (#{E:@claude_program} tab || cat)";
 
+/// A format that mentions one of these draws the badge already.
 const BADGES: [&str; 3] = ["@claude_badge_fmt", "@claude_status", "@claude_pane_badge_fmt"];
+/// The badge goes after the last of these, or failing that after the last of the numbers.
 const NAMES: [&str; 6] =
     ["#W", "window_name", "#T", "pane_title", "pane_current_command", "pane_current_path"];
 const NUMBERS: [&str; 2] = ["#I", "window_index"];
@@ -17,7 +22,7 @@ pub type Lookup<'a> = &'a dyn Fn(&str) -> String;
 
 /// The format as its author wrote it.
 pub fn unsplice(format: &str) -> String {
-    format.replace(FRAGMENT, "").replace(FILTER, "")
+    format.replace(FRAGMENT, "").replace(EARLIER_FRAGMENT, "").replace(FILTER, "")
 }
 
 /// The format with the badge in it once.
@@ -47,7 +52,7 @@ fn after_last(format: &str, words: &[&str], lookup: Lookup) -> Option<String> {
     Some([&format[..label.start], &spliced, &format[label.end..]].concat())
 }
 
-/// Some themes choose between two whole tabs, each with its own closing arrow.
+/// Some themes choose between two whole tabs, each with its own closing arrow. Then both get the fragment.
 fn in_both_branches(token: &str, words: &[&str], lookup: Lookup) -> Option<String> {
     let body = token.strip_prefix("#{?")?.strip_suffix('}')?;
     let commas: Vec<usize> =
@@ -65,6 +70,7 @@ fn through_script(format: &str) -> Option<String> {
     Some([command, FILTER, &format[command.len()..]].concat())
 }
 
+/// Whether the text, or an option that it refers to, has one of the words.
 fn mentions(text: &str, words: &[&str], lookup: Lookup) -> bool {
     fn search(text: &str, words: &[&str], lookup: Lookup, depth: u32) -> bool {
         let text = text.replace("##", "");
@@ -80,7 +86,7 @@ fn tokens(format: &str) -> Vec<Range<usize>> {
     let mut tokens = Vec::new();
     let mut characters = format.char_indices().peekable();
     while let Some((start, first)) = characters.next() {
-        let opener = (first == '#').then(|| characters.next()).flatten().map(|(_, second)| second);
+        let opener = if first == '#' { characters.next().map(|(_, second)| second) } else { None };
         let closer = [('{', '}'), ('(', ')'), ('[', ']')].into_iter().find(|pair| Some(pair.0) == opener);
         if let Some((opener, closer)) = closer {
             let mut depth = 1;
@@ -88,7 +94,7 @@ fn tokens(format: &str) -> Vec<Range<usize>> {
                 && let Some((_, character)) = characters.next()
             {
                 // In `#{…}` a brace opens only after `#`, and `#}` is a plain one.
-                let escaped = (opener == '{' && character == '#').then(|| characters.next()).flatten();
+                let escaped = if opener == '{' && character == '#' { characters.next() } else { None };
                 depth += match escaped {
                     Some((_, next)) => i32::from(next == '{'),
                     None => i32::from(opener == '(' && character == '(') - i32::from(character == closer),

@@ -3,112 +3,95 @@
 use anyhow::Result;
 
 use super::splice::{has_badge, splice, unsplice};
-use crate::tmux::format::{differ, either, equal, expanded, var, when};
-use crate::tmux::states::{self, REFRESH};
-use crate::tmux::{Script, Server};
+use crate::tmux::format::{differ, expanded, var, when};
+use crate::tmux::options::Scope;
+use crate::tmux::script::Script;
+use crate::tmux::server::Server;
+use crate::tmux::states::REFRESH;
 
 pub const FORMATS: [&str; 2] = ["window-status-format", "window-status-current-format"];
 pub const AUTO_APPEND: &str = "@claude_badge_auto_append";
-/// Both formats as we left them: globally, and in each window that has a format of its own.
-const AS_LEFT: &str = "@claude_tabs";
+/// Both formats as we last left them: globally, and in each window that has a format of its own.
+const LAST_SEEN: &str = "@claude_tabs";
 const STATUS_LINE: &str = "status-format[0]";
-/// The tripwire's text never changes, so that it can be found again.
-const TRIPWIRE: &str = "#{E:@claude_tripwire}";
+const TRIPWIRE: &str = "@claude_tripwire";
 
-/// A format: whether this window's tab formats have changed since we last looked.
+/// A format that is not empty if this window's tab formats have changed since we last looked.
 pub fn changed() -> String {
-    when(&differ(&var(AS_LEFT), &FORMATS.map(var).concat()), "1", "")
+    when(&differ(&var(LAST_SEEN), &FORMATS.map(var).concat()), "1", "")
 }
 
-/// Some changes fire no hook: `setw`, and `swap-pane` before tmux 3.3. This part of the status line draws nothing,
-/// and starts a refresh when it finds one.
-pub fn tripwire(version: (u32, u32)) -> (&'static str, String) {
-    let is_swapped = format!("#{{W:{}}}", when(&states::needs_ranking(), "1", ""));
-    let is_due = if version < (3, 3) { either(&changed(), &is_swapped) } else { changed() };
-    // tmux runs the same command at most once a second. A shell comment makes it another for each change.
-    let change =
-        FORMATS.map(|format| var(&format!("s/[^a-z0-9]//:{format}"))).concat() + "#{W:#{P:#{pane_id}}}";
+/// `setw` fires no hook. So the status line gets a part that draws nothing, and starts a refresh when it finds that
+/// the tab formats have changed. This is the option that holds it.
+pub fn tripwire() -> (&'static str, String) {
+    // tmux runs the same command at most once a second. The shell comment makes it another one for each change.
+    let change = FORMATS.map(|format| var(&format!("s/[^a-z0-9]//:{format}"))).concat();
     let command = format!("#({} >/dev/null 2>&1 ## {change})", expanded(REFRESH));
-    ("@claude_tripwire", when(&is_due, &command, ""))
+    (TRIPWIRE, when(&changed(), &command, ""))
 }
 
 pub fn repair(server: &Server) -> Result<()> {
-    let lookup = |option: &str| value(server, &["-g"], option);
-    let is_wanted = !server.is_off(AUTO_APPEND)?
-        && !has_badge(&lookup("status-format").replace(TRIPWIRE, ""), &|_| String::new());
+    let lookup = |option: &str| global_value(server, option);
+    let is_wanted = !server.is_off(AUTO_APPEND)? && !status_line_has_badge(server);
     let place = |format: &str| if is_wanted { splice(format, &lookup) } else { unsplice(format) };
-    rewrite(server, &["-g"], STATUS_LINE, &|line| {
-        line.replace(TRIPWIRE, "") + if is_wanted && !line.is_empty() { TRIPWIRE } else { "" }
-    })?;
+    place_tripwire(server, is_wanted)?;
     let mut global = Vec::new();
     for option in FORMATS {
-        global.push(rewrite(server, &["-gw"], option, &place)?.unwrap_or_default());
+        global.push(server.edit_option(Scope::Global, option, &place)?.unwrap_or_default());
     }
-    server.run(&Script::of(["set", "-gw", AS_LEFT, &global.concat()]))?;
+    // Any `set` repaints every client, so only if it changes something.
+    if server.run(&Script::of(["show", "-gwqv", LAST_SEEN]))? != global.concat() {
+        server.run(&Script::of(["set", "-gw", "--", LAST_SEEN, &global.concat()]))?;
+    }
     for window in server.matching("list-windows", "#{window_id}", &changed())? {
-        let scope = ["-w", "-t", &window];
+        let scope = Scope::Window(&window);
         let own =
-            [rewrite(server, &scope, FORMATS[0], &place)?, rewrite(server, &scope, FORMATS[1], &place)?];
-        let both: String =
-            own.iter().zip(&global).map(|(own, global)| own.as_deref().unwrap_or(global)).collect();
-        let has_own = own.iter().any(Option::is_some);
-        server.run(&if has_own { set(&scope, &[AS_LEFT, &both]) } else { set(&scope, &["-qu", AS_LEFT]) })?;
+            [server.edit_option(scope, FORMATS[0], &place)?, server.edit_option(scope, FORMATS[1], &place)?];
+        if own.iter().any(Option::is_some) {
+            let both: String =
+                own.iter().zip(&global).map(|(own, global)| own.as_deref().unwrap_or(global)).collect();
+            server.run(&scope.command("set", &["--", LAST_SEEN, &both]))?;
+        } else {
+            server.run(&scope.command("set", &["-qu", LAST_SEEN]))?;
+        }
     }
     Ok(())
 }
 
 pub fn restore(server: &Server) -> Result<()> {
-    rewrite(server, &["-g"], STATUS_LINE, &|line| line.replace(TRIPWIRE, ""))?;
-    let restore_in = |scope: &[&str]| {
-        FORMATS.iter().try_for_each(|option| rewrite(server, scope, option, &unsplice).map(drop))?;
-        server.run(&set(scope, &["-qu", AS_LEFT])).map(drop)
-    };
-    restore_in(&["-gw"])?;
-    let own = server.matching("list-windows", "#{window_id}", &var(AS_LEFT))?;
-    own.iter().try_for_each(|window| restore_in(&["-w", "-t", window]))
+    place_tripwire(server, false)?;
+    let unsplice_in =
+        |scope| FORMATS.iter().try_for_each(|option| server.edit_option(scope, option, &unsplice).map(drop));
+    unsplice_in(Scope::Global)?;
+    server.run(&Script::of(["set", "-gwqu", LAST_SEEN]))?;
+    let windows = server.matching("list-windows", "#{window_id}", &var(LAST_SEEN))?;
+    for window in &windows {
+        unsplice_in(Scope::Window(window))?;
+        server.run(&Scope::Window(window).command("set", &["-qu", LAST_SEEN]))?;
+    }
+    Ok(())
 }
 
-/// Whether the global tab format draws the badge, be it through another option or a status line of the user's own.
+/// Whether a global tab format draws the badge, be it through another option or a status line of the user's own.
 pub fn draws_badge(server: &Server, option: &str) -> bool {
-    let lookup = |option: &str| value(server, &["-g"], option);
-    has_badge(&lookup(option), &lookup) || has_badge(&lookup("status-format"), &|_| String::new())
+    let lookup = |option: &str| global_value(server, option);
+    has_badge(&lookup(option), &lookup) || status_line_has_badge(server)
 }
 
-/// Returns the new value, or `None` if the option is not set in this scope.
-fn rewrite(
-    server: &Server,
-    scope: &[&str],
-    option: &str,
-    edit: &dyn Fn(&str) -> String,
-) -> Result<Option<String>> {
-    if server.run(&show(scope, &["-q", option]))?.is_empty() {
-        return Ok(None);
-    }
-    let old = server.run(&show(scope, &["-qv", option]))?;
-    if edit(&old) == old {
-        return Ok(Some(old));
-    }
-    // A theme may be writing the option right now. Ours goes in only if nothing came in between.
-    let before = format!("@claude_before_{}", std::process::id());
-    let target = &scope[1..];
-    let remember = set(&["-gF"], &[target, &[&before, &var(option)]].concat());
-    let new = edit(&server.run(&remember.then(show(scope, &["-qv", option])))?);
-    let (is_unchanged, write) =
-        (equal(&var(&before), &var(option)), set(scope, &["--", option, &new]).to_string());
-    server.run(
-        &Script::of([&["if", "-F"], target, &[&is_unchanged, &write]].concat()).and(["set", "-gu", &before]),
-    )?;
-    Ok(Some(new))
+fn status_line_has_badge(server: &Server) -> bool {
+    has_badge(&global_value(server, "status-format"), &|_| String::new())
 }
 
-fn value(server: &Server, scope: &[&str], option: &str) -> String {
-    server.run(&show(scope, &["-qv", option])).unwrap_or_default()
+fn place_tripwire(server: &Server, is_wanted: bool) -> Result<()> {
+    let tripwire = expanded(TRIPWIRE);
+    let edit = |line: &str| match is_wanted {
+        true if line.is_empty() || line.contains(&tripwire) => line.to_owned(),
+        true => format!("{line}{tripwire}"),
+        false => line.replace(&tripwire, ""),
+    };
+    server.edit_option(Scope::Global, STATUS_LINE, &edit).map(drop)
 }
 
-fn show(scope: &[&str], rest: &[&str]) -> Script {
-    Script::of([&["show"], scope, rest].concat())
-}
-
-fn set(scope: &[&str], rest: &[&str]) -> Script {
-    Script::of([&["set"], scope, rest].concat())
+fn global_value(server: &Server, option: &str) -> String {
+    server.run(&Scope::Global.command("show", &["-qv", option])).unwrap_or_default()
 }

@@ -49,7 +49,7 @@ pub fn keymap(session: &Session) -> Keymap {
 }
 
 fn patient_server(server: &Server, deadline: Deadline) -> Server {
-    server.clone().with_patience(deadline.limit(REACTION_TIMEOUT) + LONGEST_LOOK)
+    server.clone().with_timeout(deadline.limit(REACTION_TIMEOUT) + LONGEST_LOOK)
 }
 
 impl Keyboard {

@@ -7,7 +7,11 @@ use crate::badge::{self, Entry};
 use crate::status::setup::claude_code;
 use crate::system::{self, process::lineage};
 use crate::text::age;
-use crate::tmux::plugin::{self, BADGE_FORMAT, keys::KEYS, tabs};
+use crate::tmux::plugin::{
+    self, BADGE_FORMAT,
+    keys::{self, KeyUse},
+    tabs,
+};
 use crate::tmux::{Server, format};
 
 const LOAD: &str = "claude-status load";
@@ -57,11 +61,18 @@ fn status_line(server: &Server) -> Result<Vec<Finding>> {
 
 fn keys(server: &Server) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    for key in &KEYS {
-        if let (Some((wanted, _)), None) = (key.wanted(server)?, key.bound(server)?) {
-            let fix = format!("set {} to a free key, or to off", key.option);
-            findings.push(warning(format!("prefix {wanted} does something else"), fix));
+    let mut in_use = Vec::new();
+    for KeyUse { action, wanted, bound } in keys::uses(server)? {
+        match bound {
+            Some(key) => in_use.push(format!("{key} {}", action.name)),
+            None => {
+                let fix = format!("set {} to a free key or to off, then run {LOAD}", action.option);
+                findings.push(warning(format!("prefix {wanted} does not run {}", action.name), fix));
+            }
         }
+    }
+    if !in_use.is_empty() {
+        findings.insert(0, ok(format!("keys after the prefix: {}", in_use.join(", "))));
     }
     Ok(findings)
 }
