@@ -244,8 +244,3 @@ pub fn refresh(arguments: &str) -> Script {
 fn pane_states() -> String {
     each_pane(&var(PANE_STATUS))
 }
-
-/// tmux falls back to some other pane when a target is gone, and a restarted server reuses pane ids.
-fn is_there(server_pid: u32, pane: PaneId) -> String {
-    equal("#{pid}#{pane_id}", &format!("{server_pid}{pane}"))
-}
