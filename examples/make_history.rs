@@ -28,7 +28,7 @@ const TOKENS: [(&str, u64); 4] = [
 ];
 const DAY: i64 = 86_400;
 
-struct Author {
+struct Generator {
     rng: Rng,
     shapes: Vec<(Value, &'static str)>,
     totals: Value,
@@ -38,7 +38,7 @@ struct Author {
     text: String,
 }
 
-impl Author {
+impl Generator {
     fn id(&mut self) -> String {
         uuid::Builder::from_random_bytes(self.rng.u128(..).to_le_bytes()).into_uuid().to_string()
     }
@@ -138,30 +138,40 @@ fn main() -> Result<()> {
     let argument =
         |position: usize, default| env::args().nth(position).map_or(Ok(default), |text| text.parse::<i64>());
     let root = env::args().nth(1).context("usage: make_history DIR [TRANSCRIPTS=1000] [SEED=1]")?;
-    let (count, seed) = (argument(2, 1000)?, argument(3, 1)?);
+    let count = argument(2, 1000)?;
+    let seed = argument(3, 1)?;
     let shapes = SAMPLE.lines().map(|line| Ok((serde_json::from_str(line)?, line))).collect::<Result<_>>()?;
-    let (session, cwd, text) = Default::default();
-    let mut author =
-        Author { rng: Rng::with_seed(seed as u64), shapes, totals: json!({}), session, cwd, now: 0, text };
+    let mut generator = Generator {
+        rng: Rng::with_seed(seed as u64),
+        shapes,
+        totals: json!({}),
+        session: String::new(),
+        cwd: String::new(),
+        now: 0,
+        text: String::new(),
+    };
     for number in 0..count {
-        author.session = author.id();
-        author.cwd = format!("/home/user/code/project{}", number % 25);
-        author.now = Timestamp::now().as_second() - 90 * DAY + 89 * DAY * number / count;
-        let folder = Path::new(&root).join("projects").join(author.cwd.replace('/', "-"));
-        let bytes = if number == count - 1 { 50_000_000 } else { author.size(135e3, 2.5e6) };
-        let text = author.transcript(bytes, &format!("Conversation {number}"));
-        author.save(&folder.join(format!("{}.jsonl", author.session)), &text)?;
+        generator.session = generator.id();
+        generator.cwd = format!("/home/user/code/project{}", number % 25);
+        generator.now = Timestamp::now().as_second() - 90 * DAY + 89 * DAY * number / count;
+        let folder = Path::new(&root).join("projects").join(generator.cwd.replace('/', "-"));
+        let bytes = if number == count - 1 { 50_000_000 } else { generator.size(135e3, 2.5e6) };
+        let text = generator.transcript(bytes, &format!("Conversation {number}"));
+        generator.save(&folder.join(format!("{}.jsonl", generator.session)), &text)?;
         if number % 20 == 10 {
             let text =
-                author.transcript(150_000, "").replace(r#""isSidechain":false"#, r#""isSidechain":true"#);
-            author
-                .save(&folder.join(format!("{}/subagents/agent-a{number}.jsonl", author.session)), &text)?;
+                generator.transcript(150_000, "").replace(r#""isSidechain":false"#, r#""isSidechain":true"#);
+            generator.save(
+                &folder.join(format!("{}/subagents/agent-a{number}.jsonl", generator.session)),
+                &text,
+            )?;
         }
         if number % 50 == 25 {
-            let fork = author.id();
-            author.save(&folder.join(format!("{fork}.jsonl")), &text.replace(&author.session, &fork))?;
+            let fork = generator.id();
+            generator
+                .save(&folder.join(format!("{fork}.jsonl")), &text.replace(&generator.session, &fork))?;
         }
     }
-    println!("{}", author.totals);
+    println!("{}", generator.totals);
     Ok(())
 }

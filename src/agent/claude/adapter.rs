@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use super::history::{Kind, Line, Reader, Role, read_backwards};
+use super::history::{Line, LineRole, LineType, Reader, read_backwards};
 use super::hook::Payload;
 use super::redact::redact;
 use super::status_file::{self, StatusFile};
@@ -261,7 +261,7 @@ impl Adapter {
     fn read_subagent(&mut self, transcript: &Path, subagent: &str, feed: &mut Feed) {
         let mut result = None;
         let _ = read_backwards(&subagent_transcript(transcript, subagent), |line| {
-            let record = line.parse(&[Kind::User]).filter(|record| record.role() == Role::ToolResult);
+            let record = line.parse(&[LineType::User]).filter(|record| record.role() == LineRole::ToolResult);
             result = record.and_then(|record| record.millis());
             if result.is_some() || line.from_end > RECENT_BYTES {
                 ControlFlow::Break(())

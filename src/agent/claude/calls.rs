@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use super::history::{self, Block, Field, Kind, Role, describe_input, read_backwards};
+use super::history::{self, Block, Field, LineRole, LineType, describe_input, read_backwards};
 use super::screen::{Dialog, DialogKind, without_spaces};
 
 /// Of a session's subagents, only this many of the latest are looked at.
@@ -38,14 +38,14 @@ fn open_requests_in(transcript: &Path) -> Vec<Request> {
     let mut last_message = None;
     let mut requests = Vec::new();
     let _ = read_backwards(transcript, |line| {
-        let Some(record) = line.parse(&[Kind::User, Kind::Assistant]) else {
+        let Some(record) = line.parse(&[LineType::User, LineType::Assistant]) else {
             return ControlFlow::Continue(());
         };
         match record.role() {
-            Role::ToolResult => {
+            LineRole::ToolResult => {
                 answered.extend(record.message.blocks().iter().map(|it| it.tool_use_id.text().into_owned()));
             }
-            Role::Reply => {
+            LineRole::Reply => {
                 let message = record.message.id.text().into_owned();
                 if *last_message.get_or_insert_with(|| message.clone()) != message {
                     return ControlFlow::Break(());
@@ -53,7 +53,7 @@ fn open_requests_in(transcript: &Path) -> Vec<Request> {
                 let open = record.message.tool_calls().filter(|call| !answered.contains(&*call.id.text()));
                 requests.splice(..0, open.flat_map(requests_of));
             }
-            Role::Prompt | Role::Interrupt => return ControlFlow::Break(()),
+            LineRole::Prompt | LineRole::Interrupt => return ControlFlow::Break(()),
             _ => {}
         }
         ControlFlow::Continue(())

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
-use super::history::{EDITING_TOOLS, Event, EventKind, Field, Kind, Record, Stats, Tokens, describe_input};
+use super::history::{
+    ConversationEvent, EDITING_TOOLS, EventKind, Field, LineType, ParsedLine, Stats, Tokens, describe_input,
+};
 
 /// Claude Code would wait ten minutes for a background shell. This is time enough for it to start another turn.
 const EXIT_TIMEOUT_WITH_SHELLS: Duration = Duration::from_secs(1);
@@ -41,12 +43,12 @@ pub enum PrintResult {
 
 impl PrintStream {
     /// Takes in a line, and returns what Claude said or did in it.
-    pub fn add(&mut self, line: &str) -> Vec<Event> {
-        let Ok(record) = serde_json::from_str::<Record>(line) else { return Vec::new() };
+    pub fn add(&mut self, line: &str) -> Vec<ConversationEvent> {
+        let Ok(record) = serde_json::from_str::<ParsedLine>(line) else { return Vec::new() };
         match record.kind {
-            Kind::System => self.add_system(&record.subtype.text(), field(line)),
-            Kind::Assistant => self.stats.add(&record),
-            Kind::Other if field(line).member("type").text() == "result" => self.add_result(line),
+            LineType::System => self.add_system(&record.subtype.text(), field(line)),
+            LineType::Assistant => self.stats.add(&record),
+            LineType::Other if field(line).member("type").text() == "result" => self.add_result(line),
             _ => {}
         }
         let mut events = record.events();

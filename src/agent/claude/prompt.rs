@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use unicode_width::UnicodeWidthChar;
 
-use super::history::{Kind, Record};
+use super::history::{LineType, ParsedLine};
 use super::screen::without_spaces;
 
 pub const LARGEST_PROMPT: usize = 512 << 10;
@@ -103,8 +103,8 @@ pub fn paste_into_field(text: &str) -> String {
 }
 
 /// Why Claude Code turned down what was submitted, if this line of the transcript says so.
-pub fn refusal(record: &Record) -> Option<String> {
-    if record.kind != Kind::System || record.subtype.text() != "informational" {
+pub fn refusal(record: &ParsedLine) -> Option<String> {
+    if record.kind != LineType::System || record.subtype.text() != "informational" {
         return None;
     }
     let notice = record.content.text();

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::history::{Field, Kind, Record, Role};
+use super::history::{Field, LineRole, LineType, ParsedLine};
 use super::hook::PLAN_TOOL;
 use super::jobs::Job;
 use crate::state::{Clock, Event, Millis, Moment, Prompt, Wakeup, WakeupKind};
 
-pub const KINDS: [Kind; 5] =
-    [Kind::User, Kind::Assistant, Kind::System, Kind::Attachment, Kind::QueueOperation];
+pub const KINDS: [LineType; 5] =
+    [LineType::User, LineType::Assistant, LineType::System, LineType::Attachment, LineType::QueueOperation];
 /// A line that concerns a cron holds one of these.
 pub const CRON_WORDS: [&str; 4] = ["humanSchedule", "CronDelete", CRON_LIST, JOB_FIRED];
 
@@ -52,21 +52,21 @@ pub struct Translator {
 
 impl Translator {
     /// `at` is the line's time.
-    pub fn events(&mut self, line: &Record, at: Moment, now: Moment, clock: Clock) -> Vec<Event> {
+    pub fn events(&mut self, line: &ParsedLine, at: Moment, now: Moment, clock: Clock) -> Vec<Event> {
         let turn = || line.prompt_id.get();
         match (line.kind, line.role()) {
-            (Kind::QueueOperation, _) => queue_change(line).into_iter().collect(),
-            (Kind::Attachment, _) => attachment(line.attachment, clock).into_iter().collect(),
-            (Kind::System, _) => self.system_line(line, at, clock),
-            (_, Role::Reply) => self.reply(line),
-            (_, Role::ApiError) => {
+            (LineType::QueueOperation, _) => queue_change(line).into_iter().collect(),
+            (LineType::Attachment, _) => attachment(line.attachment, clock).into_iter().collect(),
+            (LineType::System, _) => self.system_line(line, at, clock),
+            (_, LineRole::Reply) => self.reply(line),
+            (_, LineRole::ApiError) => {
                 self.limit_resets = line.quota_limits.member("resetsAt").get::<Millis>().map(|at| at * 1000);
                 vec![Event::Failed {
                     turn: None,
                     error: line.error.get().unwrap_or_else(|| "unknown".into()),
                 }]
             }
-            (_, Role::ToolResult) => {
+            (_, LineRole::ToolResult) => {
                 self.was_tool_stopped = !line.tool_call_ended.json().is_empty();
                 let outcome = tool_outcome(line.tool_use_result, at, now, clock);
                 [Event::Worked { subagent: None }]
@@ -75,35 +75,39 @@ impl Translator {
                     .chain(self.delegation(line.tool_use_result))
                     .collect()
             }
-            (_, Role::Interrupt) => {
+            (_, LineRole::Interrupt) => {
                 let cancels_loop = self.was_tool_stopped || !line.message.text().contains(DURING_TOOL);
                 vec![Event::Interrupted { turn: turn(), cancels_loop }]
             }
-            (_, Role::Wakeup) if line.message.text().starts_with(STOP_BLOCKED) => {
+            (_, LineRole::Wakeup) if line.message.text().starts_with(STOP_BLOCKED) => {
                 self.is_stop_blocked = true;
                 vec![Event::Worked { subagent: None }]
             }
             // Claude Code's own reminders are filed like this too, and start no turn.
-            (_, Role::Wakeup) if line.is_meta.is_true() && line.prompt_source.json().is_empty() => Vec::new(),
-            (_, role @ (Role::Prompt | Role::Wakeup | Role::AgentReport)) => {
+            (_, LineRole::Wakeup) if line.is_meta.is_true() && line.prompt_source.json().is_empty() => {
+                Vec::new()
+            }
+            (_, role @ (LineRole::Prompt | LineRole::Wakeup | LineRole::AgentReport)) => {
                 let text = line.message.text();
                 let mut events = vec![Event::Prompted(Prompt { turn: turn(), digest: None })];
                 if text.contains(TEAMMATE_MESSAGE) {
                     events.extend(
                         idle_teammates(&text).map(|name| Event::SubagentEnded { subagent: name.into() }),
                     );
-                } else if role == Role::Prompt {
+                } else if role == LineRole::Prompt {
                     events.push(Event::Requested);
                 }
                 events
             }
-            (_, Role::Command) if line.message.text().starts_with(SHELL_COMMAND) => vec![Event::Requested],
-            (_, Role::CommandOutput) => command_output(&line.message.text()),
+            (_, LineRole::Command) if line.message.text().starts_with(SHELL_COMMAND) => {
+                vec![Event::Requested]
+            }
+            (_, LineRole::CommandOutput) => command_output(&line.message.text()),
             _ => Vec::new(),
         }
     }
 
-    fn reply(&self, line: &Record) -> Vec<Event> {
+    fn reply(&self, line: &ParsedLine) -> Vec<Event> {
         let has_ended = matches!(&*line.message.stop_reason.text(), "end_turn" | "refusal");
         let mut events = vec![if has_ended { Event::Answered } else { Event::Worked { subagent: None } }];
         for call in line.message.tool_calls() {
@@ -142,7 +146,7 @@ impl Translator {
         }
     }
 
-    fn system_line(&mut self, line: &Record, at: Moment, clock: Clock) -> Vec<Event> {
+    fn system_line(&mut self, line: &ParsedLine, at: Moment, clock: Clock) -> Vec<Event> {
         let count = |field: Field| field.get::<usize>().unwrap_or(0);
         let event = match &*line.subtype.text() {
             "stop_hook_summary" if std::mem::take(&mut self.is_stop_blocked) => {
@@ -156,7 +160,7 @@ impl Translator {
             "compact_boundary" if line.compact_metadata.member("trigger").text() == "manual" => {
                 Event::CompactionEnded { error: None }
             }
-            "local_command" if line.role() == Role::CommandOutput => {
+            "local_command" if line.role() == LineRole::CommandOutput => {
                 return command_output(&line.content.text());
             }
             "informational" => return self.notice(line, at, clock).into_iter().collect(),
@@ -169,7 +173,7 @@ impl Translator {
         vec![event]
     }
 
-    fn notice(&self, line: &Record, at: Moment, clock: Clock) -> Option<Event> {
+    fn notice(&self, line: &ParsedLine, at: Moment, clock: Clock) -> Option<Event> {
         let text = line.content.text();
         let retry = |at| {
             Event::Scheduled(Wakeup { id: RETRY_ID.into(), kind: WakeupKind::Retry, at, is_durable: false })
@@ -227,7 +231,7 @@ fn command_output(text: &str) -> Vec<Event> {
     }
 }
 
-fn queue_change(line: &Record) -> Option<Event> {
+fn queue_change(line: &ParsedLine) -> Option<Event> {
     match &*line.operation.text() {
         "enqueue" => Some(Event::Queued(true)),
         // A `dequeue` comes a moment before its turn begins, so it changes nothing.

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use super::history::{Block, Kind, Role, describe_input, read_backwards};
+use super::history::{Block, LineRole, LineType, describe_input, read_backwards};
 use crate::state::{Badge, Dialog};
 
 /// How far back to look, in bytes.
@@ -16,8 +16,8 @@ pub fn read(transcript: &Path, state: Badge, dialog: Option<&Dialog>) -> Option<
             let subagent = dialog?.subagent.as_deref().map(|id| subagent_transcript(transcript, id));
             open_call(subagent.as_deref().unwrap_or(transcript), dialog?.tool.as_deref()?)
         }
-        Badge::Done => last_text(transcript, Role::Reply),
-        Badge::Error => last_text(transcript, Role::ApiError),
+        Badge::Done => last_text(transcript, LineRole::Reply),
+        Badge::Error => last_text(transcript, LineRole::ApiError),
         Badge::Running | Badge::Shells | Badge::Loop => None,
     }?;
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
@@ -38,7 +38,9 @@ fn open_call(transcript: &Path, tool: &str) -> Option<String> {
     let mut latest_reply: Option<String> = None;
     let mut found = None;
     let search = read_backwards(transcript, |line| {
-        let Some(record) = line.parse(&[Kind::User, Kind::Assistant]) else { return go_on(line.from_end) };
+        let Some(record) = line.parse(&[LineType::User, LineType::Assistant]) else {
+            return go_on(line.from_end);
+        };
         let blocks = record.message.blocks();
         let results = blocks.iter().filter(|block| block.is_tool_result());
         answered.extend(results.map(|result| result.tool_use_id.text().into_owned()));
@@ -62,15 +64,18 @@ fn open_call(transcript: &Path, tool: &str) -> Option<String> {
 }
 
 /// The text of the latest turn's last line that has this role.
-fn last_text(transcript: &Path, role: Role) -> Option<String> {
+fn last_text(transcript: &Path, role: LineRole) -> Option<String> {
     let mut found = None;
     let search = read_backwards(transcript, |line| {
-        let Some(record) = line.parse(&[Kind::User, Kind::Assistant]) else { return go_on(line.from_end) };
+        let Some(record) = line.parse(&[LineType::User, LineType::Assistant]) else {
+            return go_on(line.from_end);
+        };
         let text = record.message.text();
         if record.role() == role && !text.trim().is_empty() {
             found = Some(text.into_owned());
         }
-        let is_earlier = matches!(record.role(), Role::Prompt | Role::ToolResult | Role::AgentReport);
+        let is_earlier =
+            matches!(record.role(), LineRole::Prompt | LineRole::ToolResult | LineRole::AgentReport);
         if found.is_some() || is_earlier { ControlFlow::Break(()) } else { go_on(line.from_end) }
     });
     search.ok().and(found)

@@ -4,11 +4,12 @@
 use ratatui::buffer::Buffer;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// Draws each as its first character, in the same cells.
+/// Draws each such emoji as its first character, in the same cells.
 pub fn simplify(buffer: &mut Buffer) {
     for index in 0..buffer.content.len() {
         let Some(first) = stand_in(buffer.content[index].symbol()) else { continue };
-        let (width, style) = (buffer.content[index].symbol().width(), buffer.content[index].style());
+        let width = buffer.content[index].symbol().width();
+        let style = buffer.content[index].style();
         buffer.content[index].set_char(first);
         buffer.content[index..].iter_mut().take(width).for_each(|cell| _ = cell.set_style(style));
     }
@@ -16,7 +17,8 @@ pub fn simplify(buffer: &mut Buffer) {
 
 fn stand_in(symbol: &str) -> Option<char> {
     let mut characters = symbol.chars();
-    let (first, _second) = (characters.next()?, characters.next()?);
+    let first = characters.next()?;
+    characters.next()?;
     let by_characters: usize = symbol.chars().filter_map(UnicodeWidthChar::width).sum();
     (by_characters != symbol.width() || symbol.contains('\u{fe0f}')).then_some(first)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use unicode_width::UnicodeWidthStr;
 
 use super::paths;
-use crate::agent::claude::history::Event;
+use crate::agent::claude::history::ConversationEvent;
 use crate::ansi;
 use crate::sessions::core::folders;
 use crate::text::fit;
@@ -38,7 +38,7 @@ pub fn readable(text: &str, project: &Path) -> String {
 }
 
 /// A tool call as its tool and main input, or any other event as its text. A file keeps its name when it is cut.
-pub fn one_row(event: &Event, project: &Path, width: usize) -> String {
+pub fn one_row(event: &ConversationEvent, project: &Path, width: usize) -> String {
     let Some(tool) = &event.tool else { return fit(&readable(&event.text, project), width) };
     let text = match event.file() {
         Some(file) => paths::fit(&paths::relative(file, project), width.saturating_sub(tool.width() + 1)),

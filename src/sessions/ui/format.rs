@@ -17,7 +17,8 @@ pub fn count(number: u64) -> String {
 
 /// `42s`, `3m 07s`, `2h 05m`, `3d 4h`.
 pub fn duration(seconds: u64) -> String {
-    let (minutes, hours) = (seconds / 60, seconds / 3600);
+    let minutes = seconds / 60;
+    let hours = seconds / 3600;
     match seconds {
         0..60 => format!("{seconds}s"),
         60..3600 => format!("{minutes}m {:02}s", seconds % 60),

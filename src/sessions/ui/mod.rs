@@ -18,4 +18,4 @@ pub mod table;
 mod terminal;
 pub mod theme;
 
-pub use screen::{Event, Screen, Sender, is_interactive};
+pub use screen::{FullScreen, ScreenEvent, Sender, is_interactive};

@@ -6,11 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 use ratatui::text::Line;
 
-use super::parts::{Part, Shown};
+use super::parts::{Shown, ViewPart};
 use super::{lines, theme};
 
 pub trait Monitor {
-    type Part: Part;
+    type Part: ViewPart;
 
     /// The least time between refreshes, so that a burst of changes costs only one.
     const REFRESH_GAP: Duration = Duration::from_millis(50);

@@ -10,8 +10,8 @@ use ratatui::layout::{Constraint, Layout};
 use ratatui::text::{Line, Span, Text};
 
 use super::page::{Monitor, Page};
-use super::parts::{Part, Shown};
-use super::screen::{Event, Screen, is_ctrl_c, is_interactive};
+use super::parts::{Shown, ViewPart};
+use super::screen::{FullScreen, ScreenEvent, is_ctrl_c, is_interactive};
 use super::{output, theme};
 use crate::text::one_line;
 
@@ -51,7 +51,7 @@ pub fn show<M: Monitor>(monitor: &mut M, shown: Shown<M::Part>, output: Output) 
 }
 
 fn follow<M: Monitor>(monitor: &mut M, mut shown: Shown<M::Part>) -> Result<()> {
-    let mut screen = Screen::<()>::open()?;
+    let mut screen = FullScreen::<()>::open()?;
     let mut pager = Pager::default();
     let mut needs_refresh = false;
     let mut next_refresh = Instant::now();
@@ -66,9 +66,9 @@ fn follow<M: Monitor>(monitor: &mut M, mut shown: Shown<M::Part>) -> Result<()> 
         }
         for event in events {
             match event {
-                Event::Key(key) if is_ctrl_c(key) || key.code == KeyCode::Char('q') => return Ok(()),
-                Event::Key(key) => pager.press(key, &mut shown),
-                Event::Files(_) => needs_refresh = true,
+                ScreenEvent::Key(key) if is_ctrl_c(key) || key.code == KeyCode::Char('q') => return Ok(()),
+                ScreenEvent::Key(key) => pager.press(key, &mut shown),
+                ScreenEvent::Files(_) => needs_refresh = true,
                 _ => {}
             }
         }
@@ -100,7 +100,7 @@ impl Pager {
         self.page.is_stream && self.scrolled > 0
     }
 
-    fn press(&mut self, key: KeyEvent, shown: &mut Shown<impl Part>) {
+    fn press(&mut self, key: KeyEvent, shown: &mut Shown<impl ViewPart>) {
         let page = self.rows.max(2) as isize - 1;
         let down = match key.code {
             KeyCode::Down | KeyCode::Char('j') => 1,
@@ -181,7 +181,7 @@ fn safe(lines: &[Line]) -> Text<'static> {
     lines.iter().map(clean).collect()
 }
 
-fn help(shown: &Shown<impl Part>) -> Page {
+fn help(shown: &Shown<impl ViewPart>) -> Page {
     let moves = ["j k ↑ ↓ PgUp PgDn  scroll", "g G  top, end", "?  close this help"].map(String::from);
     let body = shown.legend().into_iter().chain(moves).map(Line::raw).collect();
     Page::new(vec![Line::styled("Keys", theme::STRONG)], body)

@@ -14,7 +14,7 @@ pub enum Preset {
 }
 
 /// Something that a view can show or hide.
-pub trait Part: ValueEnum + Copy + PartialEq + Send + Sync + 'static {
+pub trait ViewPart: ValueEnum + Copy + PartialEq + Send + Sync + 'static {
     /// The key that toggles it, and the smallest preset that shows it.
     fn key_and_preset(self) -> (char, Preset);
 
@@ -27,7 +27,7 @@ pub trait Part: ValueEnum + Copy + PartialEq + Send + Sync + 'static {
 /// Both a view's flags and its table in the config file.
 #[derive(clap::Args, Deserialize)]
 #[serde(default, deny_unknown_fields, bound = "P: Deserialize<'de>")]
-pub struct PartChoice<P: Part> {
+pub struct PartChoice<P: ViewPart> {
     /// How much to show [default: normal]
     #[arg(long, value_enum)]
     pub preset: Option<Preset>,
@@ -39,13 +39,13 @@ pub struct PartChoice<P: Part> {
     pub hide: Vec<P>,
 }
 
-impl<P: Part> Default for PartChoice<P> {
+impl<P: ViewPart> Default for PartChoice<P> {
     fn default() -> Self {
         PartChoice { preset: None, show: Vec::new(), hide: Vec::new() }
     }
 }
 
-impl<P: Part> PartChoice<P> {
+impl<P: ViewPart> PartChoice<P> {
     pub fn or_preset(self, preset: Option<Preset>) -> Self {
         PartChoice { preset: self.preset.or(preset), ..self }
     }
@@ -71,13 +71,13 @@ pub struct Shown<P> {
     parts: Vec<P>,
 }
 
-impl<P: Part> Default for Shown<P> {
+impl<P: ViewPart> Default for Shown<P> {
     fn default() -> Self {
         PartChoice::default().over(PartChoice::default())
     }
 }
 
-impl<P: Part> Shown<P> {
+impl<P: ViewPart> Shown<P> {
     pub fn has(&self, part: P) -> bool {
         self.parts.contains(&part)
     }

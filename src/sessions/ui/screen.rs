@@ -20,7 +20,7 @@ use super::emoji;
 use super::terminal::RawMode;
 use crate::sessions::core::watch::Watcher;
 
-pub enum Event<M> {
+pub enum ScreenEvent<M> {
     Key(KeyEvent),
     Paste(String),
     Resize,
@@ -30,12 +30,12 @@ pub enum Event<M> {
 }
 
 /// Lets a worker thread wake the screen.
-pub struct Sender<M>(mpsc::Sender<Event<M>>);
+pub struct Sender<M>(mpsc::Sender<ScreenEvent<M>>);
 
 impl<M> Sender<M> {
     /// False once the screen has closed.
     pub fn send(&self, message: M) -> bool {
-        self.0.send(Event::Message(message)).is_ok()
+        self.0.send(ScreenEvent::Message(message)).is_ok()
     }
 }
 
@@ -54,25 +54,25 @@ pub fn is_ctrl_c(key: KeyEvent) -> bool {
 }
 
 /// The terminal, taken over until this is dropped, or until a panic or a signal ends the process.
-pub struct Screen<M = ()> {
+pub struct FullScreen<M = ()> {
     terminal: Terminal<CrosstermBackend<BufWriter<Stdout>>>,
-    sender: mpsc::Sender<Event<M>>,
-    receiver: Receiver<Event<M>>,
+    sender: mpsc::Sender<ScreenEvent<M>>,
+    receiver: Receiver<ScreenEvent<M>>,
     watcher: Watcher,
     _keyboard: Keyboard,
     _raw: RawMode,
 }
 
-impl<M: Send + 'static> Screen<M> {
+impl<M: Send + 'static> FullScreen<M> {
     pub fn open() -> Result<Self> {
         ensure!(is_interactive(), "this view needs a terminal");
         let (sender, receiver) = mpsc::channel();
         let files = sender.clone();
-        let watcher = Watcher::new(move |paths| drop(files.send(Event::Files(paths))));
+        let watcher = Watcher::new(move |paths| drop(files.send(ScreenEvent::Files(paths))));
         let raw = RawMode::enter()?;
         let keyboard = Keyboard::listen(sender.clone())?;
         let terminal = Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?;
-        Ok(Screen { terminal, sender, receiver, watcher, _keyboard: keyboard, _raw: raw })
+        Ok(FullScreen { terminal, sender, receiver, watcher, _keyboard: keyboard, _raw: raw })
     }
 
     pub fn sender(&self) -> Sender<M> {
@@ -95,20 +95,20 @@ impl<M: Send + 'static> Screen<M> {
 
     /// Sleeps until something happens and returns all that has, with file events merged into one at the
     /// end. It returns nothing if `timeout` passes first.
-    pub fn wait(&mut self, timeout: Option<Duration>) -> Result<Vec<Event<M>>> {
+    pub fn wait(&mut self, timeout: Option<Duration>) -> Result<Vec<ScreenEvent<M>>> {
         let first = self.receiver.recv_timeout(timeout.unwrap_or(Duration::MAX)).ok();
         let mut events = Vec::new();
         let mut changed = Vec::new();
         for event in first.into_iter().chain(self.receiver.try_iter()) {
             match event {
-                Event::Files(paths) => changed.extend(paths),
+                ScreenEvent::Files(paths) => changed.extend(paths),
                 other => events.push(other),
             }
         }
         if !changed.is_empty() {
             changed.sort();
             changed.dedup();
-            events.push(Event::Files(changed));
+            events.push(ScreenEvent::Files(changed));
         }
         Ok(events)
     }
@@ -121,7 +121,7 @@ struct Keyboard {
 }
 
 impl Keyboard {
-    fn listen<M: Send + 'static>(sender: mpsc::Sender<Event<M>>) -> io::Result<Self> {
+    fn listen<M: Send + 'static>(sender: mpsc::Sender<ScreenEvent<M>>) -> io::Result<Self> {
         // Installs crossterm's resize handler, which `drop` relies on.
         event::poll(Duration::ZERO)?;
         let stop = Arc::new(AtomicBool::new(false));
@@ -129,9 +129,9 @@ impl Keyboard {
         let thread = thread::spawn(move || {
             while !stopped.load(Ordering::SeqCst) {
                 let _ = sender.send(match event::read() {
-                    Ok(event::Event::Key(key)) if key.is_press() => Event::Key(key),
-                    Ok(event::Event::Paste(text)) => Event::Paste(text),
-                    Ok(event::Event::Resize(..)) => Event::Resize,
+                    Ok(event::Event::Key(key)) if key.is_press() => ScreenEvent::Key(key),
+                    Ok(event::Event::Paste(text)) => ScreenEvent::Paste(text),
+                    Ok(event::Event::Resize(..)) => ScreenEvent::Resize,
                     Ok(_) => continue,
                     Err(_) => break,
                 });

@@ -1,4 +1,4 @@
-//! A styled table that gives way, column by column, in a narrow pane.
+//! A styled table. In a narrow pane it drops its optional columns, and then cuts its flexible ones.
 
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
@@ -8,7 +8,7 @@ use crate::text::{fit, one_line};
 
 const GAP: usize = 2;
 /// Columns are dropped before a flexible one gets narrower than this.
-const READABLE: usize = 20;
+const MIN_FLEXIBLE_WIDTH: usize = 20;
 
 #[derive(Clone, Copy)]
 pub struct Column {
@@ -44,7 +44,7 @@ impl Column {
     }
 }
 
-/// A line of titles, then a line a row. A column with nothing in it is left out.
+/// A line of titles, then a line for each row. A column with nothing in it is left out.
 pub fn table(columns: &[Column], rows: Vec<Vec<Span<'static>>>, width: usize) -> Vec<Line<'static>> {
     let natural =
         |index: usize| rows.iter().map(|row| one_line(&row[index].content).width()).max().unwrap_or(0);
@@ -58,7 +58,7 @@ pub fn table(columns: &[Column], rows: Vec<Vec<Span<'static>>>, width: usize) ->
             .map(|&(index, cells)| if columns[index].is_flexible { cells.min(cap) } else { cells });
         cells.map(|cells| cells + GAP).sum::<usize>().saturating_sub(GAP)
     };
-    while needed(&shown, READABLE) > width {
+    while needed(&shown, MIN_FLEXIBLE_WIDTH) > width {
         let Some(order) = shown.iter().filter_map(|(index, _)| columns[*index].drop_order).min() else {
             break;
         };

@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::field::Field;
-use super::record::{Block, Kind, Record, content_text};
-use super::role::{Role, inside_tag, role_of_text};
+use super::record::{Block, LineType, ParsedLine, content_text};
+use super::role::{LineRole, inside_tag, role_of_text};
 use super::tool::{EDITING_TOOLS, describe_input};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -27,7 +27,7 @@ pub enum EventKind {
 
 /// `text` and `tool` are untrusted: they may hold newlines and escape sequences.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Event {
+pub struct ConversationEvent {
     pub kind: EventKind,
     pub time: Option<i64>,
     pub text: String,
@@ -38,7 +38,7 @@ pub struct Event {
     pub failed: bool,
 }
 
-impl Event {
+impl ConversationEvent {
     /// The file that a tool call reads or changes.
     pub fn file(&self) -> Option<&Path> {
         let tool = self.tool.as_deref()?;
@@ -46,39 +46,42 @@ impl Event {
     }
 
     pub fn is_interrupt(&self) -> bool {
-        self.kind == EventKind::Notice && role_of_text(&self.text) == Role::Interrupt
+        self.kind == EventKind::Notice && role_of_text(&self.text) == LineRole::Interrupt
     }
 }
 
-impl Record<'_> {
+impl ParsedLine<'_> {
     /// The kinds of line that can hold events.
-    pub const EVENTFUL: [Kind; 4] = [Kind::User, Kind::Assistant, Kind::System, Kind::Attachment];
+    pub const EVENTFUL: [LineType; 4] =
+        [LineType::User, LineType::Assistant, LineType::System, LineType::Attachment];
 
     /// What the user asked, if this line is a prompt to the main conversation.
     pub fn prompt(&self) -> Option<String> {
-        let is_prompt = self.role() == Role::Prompt && !self.is_sidechain.is_true();
+        let is_prompt = self.role() == LineRole::Prompt && !self.is_sidechain.is_true();
         is_prompt.then(|| without_markup(&self.message.text()))
     }
 
-    pub fn events(&self) -> Vec<Event> {
+    pub fn events(&self) -> Vec<ConversationEvent> {
         let time = self.time();
-        let event = |kind, text| Event { kind, time, text, tool: None, tool_use_id: None, failed: false };
+        let event =
+            |kind, text| ConversationEvent { kind, time, text, tool: None, tool_use_id: None, failed: false };
         let from_block = |block: &Block| match &*block.kind.text() {
             "text" if self.is_reply() => Some(event(EventKind::Reply, block.text.text().into())),
             "thinking" => Some(event(EventKind::Thinking, block.thinking.text().into())),
-            "tool_use" => Some(Event {
+            "tool_use" => Some(ConversationEvent {
                 tool: Some(block.name.text().into()),
                 tool_use_id: Some(block.id.text().into()),
                 ..event(EventKind::Tool, describe_input(block.input))
             }),
-            "tool_result" => Some(Event {
+            "tool_result" => Some(ConversationEvent {
                 tool_use_id: Some(block.tool_use_id.text().into()),
                 failed: block.is_error.is_true(),
                 ..event(EventKind::Result, content_text(block.content))
             }),
             _ => None,
         };
-        let mut events: Vec<Event> = self.message.blocks().iter().filter_map(from_block).collect();
+        let mut events: Vec<ConversationEvent> =
+            self.message.blocks().iter().filter_map(from_block).collect();
         events.extend(self.whole_line_event().map(|(kind, text)| event(kind, text)));
         events.extend(self.hook_errors().into_iter().map(|text| event(EventKind::Error, text)));
         events.retain(|event| event.tool_use_id.is_some() || !event.text.trim().is_empty());
@@ -87,7 +90,7 @@ impl Record<'_> {
 
     pub fn hook_errors(&self) -> Vec<String> {
         let hook = self.attachment;
-        if self.kind == Kind::Attachment && hook.member("type").text() == "hook_non_blocking_error" {
+        if self.kind == LineType::Attachment && hook.member("type").text() == "hook_non_blocking_error" {
             // A Stop hook's error is repeated in the summary line that follows.
             if hook.member("hookEvent").text() != "Stop" {
                 return vec![format!(
@@ -104,18 +107,18 @@ impl Record<'_> {
     /// The event that the line itself stands for, as opposed to those of its content blocks.
     fn whole_line_event(&self) -> Option<(EventKind, String)> {
         match (self.kind, self.role()) {
-            (_, Role::ApiError) => Some((EventKind::Error, self.message.text().into())),
-            (_, Role::Reply) if self.message.blocks().is_empty() => {
+            (_, LineRole::ApiError) => Some((EventKind::Error, self.message.text().into())),
+            (_, LineRole::Reply) if self.message.blocks().is_empty() => {
                 Some((EventKind::Reply, self.message.text().into()))
             }
-            (_, Role::Compaction) => {
+            (_, LineRole::Compaction) => {
                 let trigger = self.compact_metadata.member("trigger").text();
                 Some((EventKind::Notice, format!("Compacted ({trigger})")))
             }
-            (Kind::User, role) if !self.is_meta.is_true() => user_event(role, &self.message.text()),
-            (Kind::System, role @ Role::Command) => user_event(role, &self.content.text()),
+            (LineType::User, role) if !self.is_meta.is_true() => user_event(role, &self.message.text()),
+            (LineType::System, role @ LineRole::Command) => user_event(role, &self.content.text()),
             // A message that was sent in the middle of a turn.
-            (Kind::Attachment, _) if self.attachment.member("type").text() == "queued_command" => {
+            (LineType::Attachment, _) if self.attachment.member("type").text() == "queued_command" => {
                 let text = content_text(self.attachment.member("prompt"));
                 user_event(role_of_text(text.trim()), &text)
             }
@@ -124,10 +127,12 @@ impl Record<'_> {
     }
 }
 
-fn user_event(role: Role, text: &str) -> Option<(EventKind, String)> {
+fn user_event(role: LineRole, text: &str) -> Option<(EventKind, String)> {
     let kind = match role {
-        Role::Prompt => EventKind::Prompt,
-        Role::Command | Role::AgentReport | Role::Wakeup | Role::Interrupt => EventKind::Notice,
+        LineRole::Prompt => EventKind::Prompt,
+        LineRole::Command | LineRole::AgentReport | LineRole::Wakeup | LineRole::Interrupt => {
+            EventKind::Notice
+        }
         _ => return None,
     };
     Some((kind, without_markup(text)))

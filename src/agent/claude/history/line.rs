@@ -5,7 +5,7 @@ use memchr::memmem::Finder;
 use once_cell::sync::Lazy;
 use once_cell::unsync::OnceCell;
 
-use super::record::{Kind, Record};
+use super::record::{LineType, ParsedLine};
 
 static TYPE_KEY: Lazy<Finder> = Lazy::new(|| Finder::new(r#""type":""#));
 static MESSAGE_KEY: Lazy<Finder> = Lazy::new(|| Finder::new(r#""message":{"#));
@@ -28,7 +28,7 @@ impl<'a> Line<'a> {
     }
 
     /// The record, if it is one of `kinds`. Damaged lines and unknown kinds give `None`.
-    pub fn parse(self, kinds: &[Kind]) -> Option<Record<'a>> {
+    pub fn parse(self, kinds: &[LineType]) -> Option<ParsedLine<'a>> {
         if self.leading_kind().is_some_and(|kind| !kinds.contains(&kind)) {
             return None;
         }
@@ -36,17 +36,17 @@ impl<'a> Line<'a> {
         let replace_invalid =
             |_| self.lossy_copy.get_or_init(|| String::from_utf8_lossy(self.bytes).into()).as_str();
         let text = str::from_utf8(self.bytes).unwrap_or_else(replace_invalid);
-        serde_json::from_str::<Record>(text).ok().filter(|record| kinds.contains(&record.kind))
+        serde_json::from_str::<ParsedLine>(text).ok().filter(|record| kinds.contains(&record.kind))
     }
 
     /// The record, if it is a reply or a user line other than a tool's result.
-    pub fn parse_message(self) -> Option<Record<'a>> {
-        if self.is_tool_result() { None } else { self.parse(&[Kind::User, Kind::Assistant]) }
+    pub fn parse_message(self) -> Option<ParsedLine<'a>> {
+        if self.is_tool_result() { None } else { self.parse(&[LineType::User, LineType::Assistant]) }
     }
 
     /// The record, if it names the conversation.
-    pub fn parse_title(self) -> Option<Record<'a>> {
-        let kinds = [Kind::CustomTitle, Kind::AiTitle, Kind::LastPrompt];
+    pub fn parse_title(self) -> Option<ParsedLine<'a>> {
+        let kinds = [LineType::CustomTitle, LineType::AiTitle, LineType::LastPrompt];
         // These lines hold no message, which rules out replies without parsing them.
         let may_be = self.leading_kind().is_some() || MESSAGE_KEY.find(self.bytes).is_none();
         if may_be { self.parse(&kinds) } else { None }
@@ -54,14 +54,14 @@ impl<'a> Line<'a> {
 
     /// A quick test for the bulkiest kind of line. It may miss one, but is never wrong when true.
     pub fn is_tool_result(self) -> bool {
-        self.leading_kind() == Some(Kind::User) && TOOL_RESULT.find(self.bytes).is_some()
+        self.leading_kind() == Some(LineType::User) && TOOL_RESULT.find(self.bytes).is_some()
     }
 
     /// A `type` that comes before any nested object is the line's own.
-    pub(super) fn leading_kind(self) -> Option<Kind> {
+    pub(super) fn leading_kind(self) -> Option<LineType> {
         let inside = self.bytes.get(1..)?;
         let flat = &inside[..memchr(b'{', inside).unwrap_or(inside.len())];
         let value = &flat[TYPE_KEY.find(flat)? + TYPE_KEY.needle().len()..];
-        Some(Kind::named(&value[..memchr(b'"', value)?]))
+        Some(LineType::named(&value[..memchr(b'"', value)?]))
     }
 }

@@ -8,9 +8,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::hash::{extend_hash, stable_hash};
 use super::line::Line;
 use super::price::Spend;
-use super::record::{Block, Record};
+use super::record::{Block, ParsedLine};
 use super::repeat::LastReply;
-use super::role::Role;
+use super::role::LineRole;
 use super::usage::Tokens;
 
 /// No reply takes longer than this many seconds from one of its lines to the next.
@@ -74,7 +74,7 @@ impl Messages {
     }
 
     /// Like [`Messages::add`], but parses as little as it can. Returns the record if it had to parse one.
-    pub fn add_line<'a>(&mut self, line: Line<'a>) -> Option<Record<'a>> {
+    pub fn add_line<'a>(&mut self, line: Line<'a>) -> Option<ParsedLine<'a>> {
         if let Some((last, position)) = &self.last_reply
             && let Some(blocks) = last.more_blocks(line)
         {
@@ -95,7 +95,7 @@ impl Messages {
     }
 
     /// Takes in a line, and returns the prompt or reply that it belongs to.
-    pub fn add(&mut self, record: &Record) -> Option<&CountedMessage> {
+    pub fn add(&mut self, record: &ParsedLine) -> Option<&CountedMessage> {
         self.count(record).map(|position| &self.list[position])
     }
 
@@ -104,11 +104,11 @@ impl Messages {
         self.tool_results += 1;
     }
 
-    fn count(&mut self, record: &Record) -> Option<usize> {
+    fn count(&mut self, record: &ParsedLine) -> Option<usize> {
         match record.role() {
-            Role::Reply => return Some(self.add_reply(record)),
-            Role::ToolResult => self.add_tool_result(),
-            Role::Prompt if !record.is_sidechain.is_true() => {
+            LineRole::Reply => return Some(self.add_reply(record)),
+            LineRole::ToolResult => self.add_tool_result(),
+            LineRole::Prompt if !record.is_sidechain.is_true() => {
                 self.open_replies.clear();
                 return Some(self.position_of(line_key(record), record));
             }
@@ -117,7 +117,7 @@ impl Messages {
         None
     }
 
-    fn add_reply(&mut self, record: &Record) -> usize {
+    fn add_reply(&mut self, record: &ParsedLine) -> usize {
         let key = self.reply_key(record);
         let position = self.position_of(key, record);
         let calls = model_calls(record);
@@ -130,7 +130,7 @@ impl Messages {
         position
     }
 
-    fn position_of(&mut self, key: u64, record: &Record) -> usize {
+    fn position_of(&mut self, key: u64, record: &ParsedLine) -> usize {
         *self.positions.entry(key).or_insert_with(|| {
             self.list.push(CountedMessage { key, time: record.time(), calls: Vec::new(), tool_calls: 0 });
             self.list.len() - 1
@@ -149,7 +149,7 @@ impl Messages {
 
     /// A relay may give one message id to many replies. The request id then tells them apart. If there is none,
     /// the time of a reply's first line does, which its copies keep.
-    fn reply_key(&mut self, record: &Record) -> u64 {
+    fn reply_key(&mut self, record: &ParsedLine) -> u64 {
         let id = record.message.id.text();
         let request_id = record.request_id.text();
         if has_anthropic_id(record) {
@@ -178,7 +178,7 @@ impl Messages {
 }
 
 impl OpenReply {
-    fn goes_on_in(&self, next: &OpenReply, record: &Record) -> bool {
+    fn goes_on_in(&self, next: &OpenReply, record: &ParsedLine) -> bool {
         if self.time.zip(next.time).is_some_and(|(earlier, later)| later.abs_diff(earlier) > LONGEST_GAP) {
             return false;
         }
@@ -190,18 +190,18 @@ impl OpenReply {
 }
 
 /// Whether the reply came from Anthropic's API, whose message ids are unique.
-fn has_anthropic_id(record: &Record) -> bool {
+fn has_anthropic_id(record: &ParsedLine) -> bool {
     let id = record.message.id.text();
     id.starts_with("msg_") && id.len() >= 24 && record.request_id.text().starts_with("req_")
 }
 
 /// The key of a message that has only one line.
-fn line_key(record: &Record) -> u64 {
+fn line_key(record: &ParsedLine) -> u64 {
     let uuid = record.uuid.json();
     stable_hash(if uuid.is_empty() { record.timestamp.json() } else { uuid })
 }
 
-fn model_calls(record: &Record) -> Vec<ModelCall> {
+fn model_calls(record: &ParsedLine) -> Vec<ModelCall> {
     let model = record.message.model.text();
     let Some(usage) = &record.message.usage else {
         return vec![ModelCall { model: model.into(), spend: Spend::default() }];

@@ -38,7 +38,7 @@ mod tool;
 mod usage;
 
 #[cfg(feature = "sessions")]
-pub use event::{Event, EventKind};
+pub use event::{ConversationEvent, EventKind};
 pub use field::Field;
 #[cfg(feature = "sessions")]
 pub use hash::stable_hash;
@@ -57,9 +57,9 @@ pub use model::short_model_name;
 #[cfg(feature = "sessions")]
 pub use price::{Spend, prices_date, prices_hash};
 pub use reader::{Reader, read_backwards};
-pub use record::{Block, Kind, Message, Record, content_text};
+pub use record::{ApiMessage, Block, LineType, ParsedLine, content_text};
 pub use results::{brief_error, brief_prompt, brief_result};
-pub use role::Role;
+pub use role::LineRole;
 #[cfg(feature = "sessions")]
 pub use search::{Match, Phrase};
 #[cfg(feature = "sessions")]

@@ -10,7 +10,7 @@ use super::field::Field;
 use super::usage::Usage;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Kind {
+pub enum LineType {
     User,
     Assistant,
     System,
@@ -24,34 +24,34 @@ pub enum Kind {
     Other,
 }
 
-impl Kind {
-    pub(super) fn named(name: &[u8]) -> Kind {
+impl LineType {
+    pub(super) fn named(name: &[u8]) -> LineType {
         match name {
-            b"user" => Kind::User,
-            b"assistant" => Kind::Assistant,
-            b"system" => Kind::System,
-            b"attachment" => Kind::Attachment,
-            b"custom-title" => Kind::CustomTitle,
-            b"ai-title" => Kind::AiTitle,
-            b"last-prompt" => Kind::LastPrompt,
-            b"cost-state" => Kind::CostState,
-            b"queue-operation" => Kind::QueueOperation,
-            _ => Kind::Other,
+            b"user" => LineType::User,
+            b"assistant" => LineType::Assistant,
+            b"system" => LineType::System,
+            b"attachment" => LineType::Attachment,
+            b"custom-title" => LineType::CustomTitle,
+            b"ai-title" => LineType::AiTitle,
+            b"last-prompt" => LineType::LastPrompt,
+            b"cost-state" => LineType::CostState,
+            b"queue-operation" => LineType::QueueOperation,
+            _ => LineType::Other,
         }
     }
 }
 
-impl<'de> Deserialize<'de> for Kind {
+impl<'de> Deserialize<'de> for LineType {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&[u8]>::deserialize(deserializer).map(Kind::named)
+        <&[u8]>::deserialize(deserializer).map(LineType::named)
     }
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-pub struct Record<'a> {
+pub struct ParsedLine<'a> {
     #[serde(rename = "type")]
-    pub kind: Kind,
+    pub kind: LineType,
     pub subtype: Field<'a>,
     /// The text of a system line.
     pub content: Field<'a>,
@@ -68,7 +68,7 @@ pub struct Record<'a> {
     pub is_compact_summary: Field<'a>,
     pub is_api_error_message: Field<'a>,
     pub origin: Field<'a>,
-    pub message: Message<'a>,
+    pub message: ApiMessage<'a>,
     pub attachment: Field<'a>,
     pub custom_title: Field<'a>,
     pub ai_title: Field<'a>,
@@ -94,7 +94,7 @@ pub struct Record<'a> {
     pub pending_workflow_count: Field<'a>,
 }
 
-impl Record<'_> {
+impl ParsedLine<'_> {
     /// When it was written, in Unix seconds.
     pub fn time(&self) -> Option<i64> {
         self.millis().map(|millis| millis.div_euclid(1000))
@@ -108,7 +108,7 @@ impl Record<'_> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
-pub struct Message<'a> {
+pub struct ApiMessage<'a> {
     pub id: Field<'a>,
     pub model: Field<'a>,
     pub stop_reason: Field<'a>,
@@ -116,7 +116,7 @@ pub struct Message<'a> {
     content: Content<'a>,
 }
 
-impl<'a> Message<'a> {
+impl<'a> ApiMessage<'a> {
     pub fn blocks(&self) -> &[Block<'a>] {
         &self.content.blocks
     }

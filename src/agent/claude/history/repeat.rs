@@ -8,7 +8,7 @@ use memchr::{memchr, memchr2_iter};
 use once_cell::sync::Lazy;
 
 use super::line::Line;
-use super::record::{Block, Record};
+use super::record::{Block, ParsedLine};
 
 static CONTENT: Lazy<Finder> = Lazy::new(|| Finder::new(r#""content":["#));
 static USAGE: Lazy<Finder> = Lazy::new(|| Finder::new(r#""usage":{"#));
@@ -21,7 +21,7 @@ pub struct LastReply {
 }
 
 impl LastReply {
-    pub fn of(line: Line, record: &Record) -> Option<LastReply> {
+    pub fn of(line: Line, record: &ParsedLine) -> Option<LastReply> {
         let message = from_message(line)?;
         let opening = &message[..CONTENT.find(message)? + CONTENT.needle().len() - 1];
         let id = record.message.id.json().as_bytes();

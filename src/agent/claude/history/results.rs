@@ -88,7 +88,8 @@ pub fn brief_prompt(text: &str) -> String {
 }
 
 fn without_element(text: &str, tag: &str) -> String {
-    let (opening, closing) = (format!("<{tag}>"), format!("</{tag}>"));
+    let opening = format!("<{tag}>");
+    let closing = format!("</{tag}>");
     let mut pieces = text.split(&opening);
     let first = pieces.next();
     first

@@ -1,10 +1,10 @@
 //! The part that a line plays in a conversation. Every reader of transcripts classifies lines through this file.
 
 use super::field::Field;
-use super::record::{Block, Kind, Record};
+use super::record::{Block, LineType, ParsedLine};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum LineRole {
     /// What a person or a script asked the model. A skill or custom command counts as one.
     Prompt,
     /// A `!` command, or a slash command that Claude Code runs itself.
@@ -26,73 +26,81 @@ pub enum Role {
     Other,
 }
 
-impl Record<'_> {
-    pub fn role(&self) -> Role {
+impl ParsedLine<'_> {
+    pub fn role(&self) -> LineRole {
         match self.kind {
-            Kind::Assistant if self.is_api_error_message.is_true() => Role::ApiError,
+            LineType::Assistant if self.is_api_error_message.is_true() => LineRole::ApiError,
             // Claude Code files some notices of its own as assistant lines.
-            Kind::Assistant if self.message.model.text() == "<synthetic>" => Role::Other,
-            Kind::Assistant => Role::Reply,
-            Kind::User => self.user_role(),
-            Kind::System => self.system_role(),
-            _ => Role::Other,
+            LineType::Assistant if self.message.model.text() == "<synthetic>" => LineRole::Other,
+            LineType::Assistant => LineRole::Reply,
+            LineType::User => self.user_role(),
+            LineType::System => self.system_role(),
+            _ => LineRole::Other,
         }
     }
 
     pub fn is_reply(&self) -> bool {
-        self.role() == Role::Reply
+        self.role() == LineRole::Reply
     }
 
-    fn user_role(&self) -> Role {
+    fn user_role(&self) -> LineRole {
         if self.message.blocks().iter().any(Block::is_tool_result) {
-            return Role::ToolResult;
+            return LineRole::ToolResult;
         }
         let text = self.message.text();
         let text = text.trim();
         if self.is_meta.is_true() {
-            return if text.starts_with("<local-command-std") { Role::CommandOutput } else { Role::Wakeup };
+            return if text.starts_with("<local-command-std") {
+                LineRole::CommandOutput
+            } else {
+                LineRole::Wakeup
+            };
         }
         if self.is_compact_summary.is_true() || text.is_empty() {
-            return Role::Other;
+            return LineRole::Other;
         }
         match (&*self.origin.member("kind").text(), role_of_text(text)) {
-            ("human", _) => Role::Prompt,
-            ("", role) | (_, role @ Role::AgentReport) => role,
-            _ => Role::Wakeup,
+            ("human", _) => LineRole::Prompt,
+            ("", role) | (_, role @ LineRole::AgentReport) => role,
+            _ => LineRole::Wakeup,
         }
     }
 
-    fn system_role(&self) -> Role {
+    fn system_role(&self) -> LineRole {
         let has_hook_errors = || self.hook_errors.get::<Vec<Field>>().is_some_and(|all| !all.is_empty());
         match &*self.subtype.text() {
-            "stop_hook_summary" if has_hook_errors() => Role::Objection,
-            "stop_hook_summary" | "turn_duration" => Role::TurnEnd,
-            "local_command" if self.content.text().contains("<command-name>") => Role::Command,
-            "local_command" => Role::CommandOutput,
-            "compact_boundary" => Role::Compaction,
-            _ => Role::Other,
+            "stop_hook_summary" if has_hook_errors() => LineRole::Objection,
+            "stop_hook_summary" | "turn_duration" => LineRole::TurnEnd,
+            "local_command" if self.content.text().contains("<command-name>") => LineRole::Command,
+            "local_command" => LineRole::CommandOutput,
+            "compact_boundary" => LineRole::Compaction,
+            _ => LineRole::Other,
         }
     }
 }
 
 /// Claude Code files its own notes as user lines. Where a line has no `origin`, only its start tells them apart.
-pub(super) fn role_of_text(text: &str) -> Role {
+pub(super) fn role_of_text(text: &str) -> LineRole {
     let starts_with = |prefix: &str| text.starts_with(prefix);
     if starts_with("<local-command-std") {
-        Role::CommandOutput
+        LineRole::CommandOutput
     } else if starts_with("<command-name>") || starts_with("<bash-input>") {
-        Role::Command
+        LineRole::Command
     } else if starts_with("<task-notification>") {
-        if inside_tag(text, "summary").starts_with("Agent ") { Role::AgentReport } else { Role::Wakeup }
+        if inside_tag(text, "summary").starts_with("Agent ") {
+            LineRole::AgentReport
+        } else {
+            LineRole::Wakeup
+        }
     } else if starts_with("[Request interrupted") {
-        Role::Interrupt
+        LineRole::Interrupt
     } else if starts_with("<local-command-")
         || starts_with("<bash-std")
         || (starts_with("<system-reminder>") && text.ends_with("</system-reminder>"))
     {
-        Role::Other
+        LineRole::Other
     } else {
-        Role::Prompt
+        LineRole::Prompt
     }
 }
 

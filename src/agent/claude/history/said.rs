@@ -6,11 +6,11 @@ use memchr::memchr;
 use memchr::memmem::Finder;
 use once_cell::sync::Lazy;
 
-use super::event::{Event, EventKind};
+use super::event::{ConversationEvent, EventKind};
 use super::line::Line;
-use super::record::Kind;
+use super::record::LineType;
 
-const KINDS: [Kind; 3] = [Kind::User, Kind::Assistant, Kind::Attachment];
+const KINDS: [LineType; 3] = [LineType::User, LineType::Assistant, LineType::Attachment];
 /// Elements that Claude Code and editors put into a prompt. Their contents are not the user's words.
 const INJECTED: [&str; 3] = ["system-reminder", "ide_opened_file", "ide_selection"];
 
@@ -25,7 +25,9 @@ static QUEUED_PROMPT: Lazy<Finder> = Lazy::new(|| Finder::new(r#""queued_command
 /// A quotation mark inside a JSON string is escaped, so none of the byte patterns here can come from a message's text.
 pub(super) fn raw_speech(line: Line<'_>) -> Option<&[u8]> {
     let kind = line.leading_kind();
-    if kind.is_some_and(|kind| !KINDS.contains(&kind)) || kind == Some(Kind::User) && line.is_tool_result() {
+    if kind.is_some_and(|kind| !KINDS.contains(&kind))
+        || kind == Some(LineType::User) && line.is_tool_result()
+    {
         return None;
     }
     let inside = line.bytes.get(1..).unwrap_or_default();
@@ -43,9 +45,9 @@ pub(super) fn raw_speech(line: Line<'_>) -> Option<&[u8]> {
 }
 
 /// The prompts and replies of the main conversation that a line holds.
-pub(super) fn speech(line: Line) -> Vec<Event> {
+pub(super) fn speech(line: Line) -> Vec<ConversationEvent> {
     let Some(record) = line.parse(&KINDS) else { return Vec::new() };
-    if record.is_sidechain.is_true() || record.kind == Kind::Assistant && !record.is_reply() {
+    if record.is_sidechain.is_true() || record.kind == LineType::Assistant && !record.is_reply() {
         return Vec::new();
     }
     let mut events = record.events();

@@ -9,7 +9,7 @@ use memchr::memmem::Finder;
 use once_cell::sync::Lazy;
 use regex::{Regex, RegexBuilder, bytes};
 
-use super::event::{Event, EventKind};
+use super::event::{ConversationEvent, EventKind};
 use super::line::Line;
 use super::reader::Reader;
 use super::said::{raw_speech, speech};
@@ -74,7 +74,7 @@ impl Phrase {
     }
 
     /// Up to `count` prompts and replies, from the first match on. The first is cut to start near the phrase.
-    pub fn messages_from_match(&self, transcript: &Path, count: usize) -> io::Result<Vec<Event>> {
+    pub fn messages_from_match(&self, transcript: &Path, count: usize) -> io::Result<Vec<ConversationEvent>> {
         let mut messages = Vec::new();
         Reader::new(transcript).read_until(|line| {
             if !messages.is_empty() && raw_speech(line).is_some() {
@@ -101,7 +101,7 @@ impl Phrase {
         Some(Match { phrase: self.find(&found.line)?, ..found.clone() })
     }
 
-    fn find_in(&self, line: Line) -> Option<(Event, Range<usize>)> {
+    fn find_in(&self, line: Line) -> Option<(ConversationEvent, Range<usize>)> {
         let raw = raw_speech(line)?;
         // JSON may write any character as `\uXXXX`, and the filters would miss that.
         if !self.filters.iter().all(|filter| filter.is_match(raw)) && UNICODE_ESCAPE.find(raw).is_none() {
@@ -121,7 +121,7 @@ impl PartialEq for Phrase {
 }
 
 impl Match {
-    fn new(message: &Event, phrase: Range<usize>) -> Self {
+    fn new(message: &ConversationEvent, phrase: Range<usize>) -> Self {
         let text = &message.text;
         let Range { start, end } = line_around(text, phrase.clone());
         let is_cut = |neighbour: Option<char>| neighbour.is_some_and(|it| !matches!(it, '\n' | '\r'));

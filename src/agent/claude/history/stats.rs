@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::messages::{CountedMessage, Messages};
 use super::price::Spend;
-use super::record::{Kind, Record};
-use super::role::Role;
+use super::record::{LineType, ParsedLine};
+use super::role::LineRole;
 
 #[derive(Default)]
 pub struct Stats {
@@ -35,10 +35,10 @@ struct ReportedCost {
 }
 
 impl Stats {
-    pub const KINDS: [Kind; 5] =
-        [Kind::User, Kind::Assistant, Kind::System, Kind::Attachment, Kind::CostState];
+    pub const KINDS: [LineType; 5] =
+        [LineType::User, LineType::Assistant, LineType::System, LineType::Attachment, LineType::CostState];
 
-    pub fn add(&mut self, record: &Record) {
+    pub fn add(&mut self, record: &ParsedLine) {
         let time = record.time();
         self.started = self.started.or(time);
         self.updated = self.updated.max(time);
@@ -48,7 +48,7 @@ impl Stats {
 
         let message = self.messages.add(record);
         match record.role() {
-            Role::Reply => {
+            LineRole::Reply => {
                 set_unless_empty(&mut self.model, &record.message.model.text());
                 if let Some(message) = message {
                     self.context = message.context_tokens();
@@ -56,9 +56,9 @@ impl Stats {
                     set_unless_empty(stop_reason, &record.message.stop_reason.text());
                 }
             }
-            Role::ApiError => self.api_errors += 1,
-            Role::TurnEnd => self.turn_millis.extend(record.duration_ms.get::<u64>()),
-            Role::Compaction => {
+            LineRole::ApiError => self.api_errors += 1,
+            LineRole::TurnEnd => self.turn_millis.extend(record.duration_ms.get::<u64>()),
+            LineRole::Compaction => {
                 self.compactions += 1;
                 self.context = record.compact_metadata.member("postTokens").get().unwrap_or(0);
             }

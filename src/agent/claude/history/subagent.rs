@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::event::{Event, EventKind};
+use super::event::{ConversationEvent, EventKind};
 use super::locate::{session_id, subagent_dir, subagent_transcripts};
 use super::reader::Reader;
-use super::record::Record;
-use super::role::Role;
+use super::record::ParsedLine;
+use super::role::LineRole;
 use super::stats::Stats;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -36,7 +36,7 @@ pub struct Subagent {
     pub id: String,
     pub stats: Stats,
     /// The last thing that it said or did.
-    pub latest: Option<Event>,
+    pub latest: Option<ConversationEvent>,
     /// When its transcript last changed, in Unix seconds.
     pub modified: i64,
     prompt: String,
@@ -83,7 +83,7 @@ impl Subagent {
         }
     }
 
-    fn refresh(&mut self, path: &Path, each: &mut impl FnMut(&str, Event)) {
+    fn refresh(&mut self, path: &Path, each: &mut impl FnMut(&str, ConversationEvent)) {
         if self.reader.is_stale() {
             *self = Subagent::new(path);
         }
@@ -94,7 +94,7 @@ impl Subagent {
         }
         // A file that has just been removed keeps its last figures.
         let _ = self.reader.read(|line| {
-            let Some(record) = line.parse(&Record::EVENTFUL) else { return };
+            let Some(record) = line.parse(&ParsedLine::EVENTFUL) else { return };
             self.stats.add(&record);
             self.outcome = status_after(&record).unwrap_or(self.outcome);
             for event in record.events() {
@@ -111,12 +111,12 @@ impl Subagent {
 }
 
 /// What a line implies about its subagent, if anything.
-fn status_after(record: &Record) -> Option<SubagentStatus> {
+fn status_after(record: &ParsedLine) -> Option<SubagentStatus> {
     match record.role() {
-        Role::ApiError => Some(SubagentStatus::Failed),
-        Role::Interrupt => Some(SubagentStatus::Stopped),
-        Role::Reply if record.message.stop_reason.text() == "end_turn" => Some(SubagentStatus::Done),
-        Role::Prompt | Role::Reply | Role::ToolResult => Some(SubagentStatus::Running),
+        LineRole::ApiError => Some(SubagentStatus::Failed),
+        LineRole::Interrupt => Some(SubagentStatus::Stopped),
+        LineRole::Reply if record.message.stop_reason.text() == "end_turn" => Some(SubagentStatus::Done),
+        LineRole::Prompt | LineRole::Reply | LineRole::ToolResult => Some(SubagentStatus::Running),
         _ => None,
     }
 }
@@ -126,7 +126,7 @@ pub struct Subagents(BTreeMap<PathBuf, Subagent>);
 
 impl Subagents {
     /// Reads what is new, passing each event to `each` with its subagent's id.
-    pub fn refresh(&mut self, transcript: &Path, mut each: impl FnMut(&str, Event)) {
+    pub fn refresh(&mut self, transcript: &Path, mut each: impl FnMut(&str, ConversationEvent)) {
         for path in subagent_transcripts(transcript) {
             self.0.entry(path.clone()).or_insert_with(|| Subagent::new(&path)).refresh(&path, &mut each);
         }

@@ -10,12 +10,12 @@ use std::time::UNIX_EPOCH;
 use memchr::memmem;
 use rayon::prelude::*;
 
-use super::event::{Event, EventKind};
+use super::event::{ConversationEvent, EventKind};
 use super::field::Field;
 use super::locate::{project_root, session_id};
 use super::messages::Messages;
 use super::reader::{Reader, read_backwards};
-use super::record::{Kind, Record};
+use super::record::{LineType, ParsedLine};
 
 /// Claude Code repeats its title lines, so they are nearly always within this many bytes of the end.
 const TAIL_BYTES: u64 = 32 * 1024;
@@ -101,7 +101,7 @@ impl Tail {
                 return ControlFlow::Break(());
             }
             if tail.cwd.is_none()
-                && let Some(record) = line.parse(&Record::EVENTFUL)
+                && let Some(record) = line.parse(&ParsedLine::EVENTFUL)
             {
                 tail.cwd = cwd_of(&record);
                 // Outside a repository, and on no branch, Claude Code writes `HEAD`.
@@ -131,7 +131,7 @@ fn shortened(text: &str) -> Option<String> {
     (!text.is_empty()).then(|| text.chars().take(MAX_TITLE_CHARS).collect())
 }
 
-fn cwd_of(record: &Record) -> Option<PathBuf> {
+fn cwd_of(record: &ParsedLine) -> Option<PathBuf> {
     let cwd = record.cwd.text();
     (!cwd.is_empty()).then(|| cwd.as_ref().into())
 }
@@ -162,12 +162,12 @@ pub fn summaries(transcripts: &[PathBuf]) -> Vec<Summary> {
 pub fn starting_commit(transcript: &Path) -> Option<String> {
     let mut git_status = String::new();
     let read = Reader::new(transcript).read_until(|line| {
-        let Some(record) = line.parse(&[Kind::Attachment, Kind::Assistant]) else {
+        let Some(record) = line.parse(&[LineType::Attachment, LineType::Assistant]) else {
             return ControlFlow::Continue(());
         };
         git_status = record.attachment.member("context").member("gitStatus").text().into();
         // The context is written before the first reply.
-        let is_over = !git_status.is_empty() || record.kind == Kind::Assistant;
+        let is_over = !git_status.is_empty() || record.kind == LineType::Assistant;
         if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     read.ok()?;
@@ -197,11 +197,12 @@ impl MessageCounter {
 }
 
 /// The last `count` prompts, replies, tool calls, notices and errors, oldest first.
-pub fn last_messages(path: &Path, count: usize) -> io::Result<Vec<Event>> {
+pub fn last_messages(path: &Path, count: usize) -> io::Result<Vec<ConversationEvent>> {
     let mut events = Vec::new();
     read_backwards(path, |line| {
         let found = line.parse_message().map(|record| record.events()).unwrap_or_default();
-        let shown = |event: &Event| !matches!(event.kind, EventKind::Thinking | EventKind::Result);
+        let shown =
+            |event: &ConversationEvent| !matches!(event.kind, EventKind::Thinking | EventKind::Result);
         events.extend(found.into_iter().rev().filter(shown));
         if events.len() < count { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;

@@ -4,7 +4,7 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use ratatui::text::{Line, Span};
 
-use super::report::Report;
+use super::report::ActivityReport;
 use crate::sessions::ui::{format, theme};
 
 const SHADES: [&str; 5] = ["·", "░", "▒", "▓", "█"];
@@ -12,7 +12,7 @@ const EIGHTHS: [&str; 9] = [" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇"
 const CHART_ROWS: u64 = 4;
 
 /// Each column is a week, and each row a day of the week.
-pub fn heat_map(report: &Report, width: usize) -> Vec<Line<'static>> {
+pub fn heat_map(report: &ActivityReport, width: usize) -> Vec<Line<'static>> {
     let today = report.period.today;
     let monday = |date: Date| date.saturating_sub(i64::from(date.weekday().to_monday_zero_offset()).days());
     let most_weeks = (width.saturating_sub(4) / 2).clamp(1, 53) as i64;

@@ -20,7 +20,7 @@ use super::saved::SavedDigests;
 use crate::agent::claude::history::{self, LONGEST_LINE};
 use crate::sessions::ui::format::counted;
 
-pub struct Transcript {
+pub struct LedgerEntry {
     pub digest: Digest,
     /// `None` if the file has been deleted, or replaced by one that lacks some of these messages.
     pub path: Option<PathBuf>,
@@ -28,7 +28,7 @@ pub struct Transcript {
 
 #[derive(Default)]
 pub struct Ledger {
-    pub transcripts: Vec<Transcript>,
+    pub transcripts: Vec<LedgerEntry>,
     pub warnings: Vec<String>,
     /// The project folders whose digests differ from the saved ones.
     changed_folders: BTreeSet<String>,
@@ -75,7 +75,7 @@ impl Ledger {
             match digests {
                 Ok(digests) => self
                     .transcripts
-                    .extend(digests.into_iter().map(|digest| Transcript { digest, path: None })),
+                    .extend(digests.into_iter().map(|digest| LedgerEntry { digest, path: None })),
                 Err(error) => self
                     .warnings
                     .push(format!("deleted transcripts may be left out, and nothing is saved: {error:#}")),
@@ -129,7 +129,7 @@ impl Ledger {
             match digest {
                 Ok(digest) => {
                     self.changed_folders.insert(digest.project_folder().into());
-                    self.transcripts.push(Transcript { digest, path: Some(path) });
+                    self.transcripts.push(LedgerEntry { digest, path: Some(path) });
                 }
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 Err(error) => self.warnings.push(format!("cannot read {}: {error}", path.display())),
@@ -143,7 +143,7 @@ impl Ledger {
         for transcript in self.transcripts.iter().filter(|it| it.path.is_some()) {
             existing.entry(transcript.digest.file_name()).or_default().push(&transcript.digest);
         }
-        let is_superseded = |old: &Transcript| {
+        let is_superseded = |old: &LedgerEntry| {
             let mut successors = existing.get(old.digest.file_name()).into_iter().flatten();
             old.path.is_none() && successors.any(|new| new.holds_all_of(&old.digest))
         };
@@ -207,7 +207,7 @@ impl Ledger {
     }
 
     fn save(&self, saved: &SavedDigests) -> Result<()> {
-        let mut folders: BTreeMap<&str, Vec<&Transcript>> =
+        let mut folders: BTreeMap<&str, Vec<&LedgerEntry>> =
             self.changed_folders.iter().map(|folder| (folder.as_str(), Vec::new())).collect();
         for transcript in &self.transcripts {
             if let Some(folder) = folders.get_mut(transcript.digest.project_folder()) {

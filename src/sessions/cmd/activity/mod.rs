@@ -26,8 +26,8 @@ use crate::text::one_line;
 use ledger::Ledger;
 use part::ActivityPart;
 use progress::ProgressLine;
-use projects::Projects;
-use report::{Period, Report};
+use projects::ProjectRoots;
+use report::{ActivityReport, Period};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -75,7 +75,7 @@ impl Command {
         let Settings { days, preset, show, hide } = config::section("activity")?;
         let days = if args.all { None } else { args.days.or(days).map(NonZeroU32::get) };
         let mut activity = Activity {
-            report: Report::empty(Period::last(days), None),
+            report: ActivityReport::empty(Period::last(days), None),
             warnings: Vec::new(),
             project: args.project,
             use_cache: !args.no_cache,
@@ -91,7 +91,7 @@ impl Command {
 }
 
 struct Activity {
-    report: Report,
+    report: ActivityReport,
     warnings: Vec<String>,
     project: Option<PathBuf>,
     use_cache: bool,
@@ -107,10 +107,10 @@ impl Monitor for Activity {
         // Later scans run behind a full screen, which a progress line would spoil.
         let progress = ProgressLine::new(std::mem::take(&mut self.is_first_scan));
         let ledger = Ledger::update(self.use_cache, &progress);
-        let projects = Projects::of(&ledger.transcripts);
+        let projects = ProjectRoots::of(&ledger.transcripts);
         let only = self.project.as_deref().map(|name| projects.find(name)).transpose()?;
         self.report =
-            Report::new(&ledger.transcripts, &projects, Period::last(self.report.period.days), only);
+            ActivityReport::new(&ledger.transcripts, &projects, Period::last(self.report.period.days), only);
         self.warnings = ledger.warnings;
         Ok(())
     }

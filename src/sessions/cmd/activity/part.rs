@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::sessions::ui::parts::{Part, Preset};
+use crate::sessions::ui::parts::{Preset, ViewPart};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -17,7 +17,7 @@ pub enum ActivityPart {
     Ids,
 }
 
-impl Part for ActivityPart {
+impl ViewPart for ActivityPart {
     fn key_and_preset(self) -> (char, Preset) {
         match self {
             ActivityPart::Days => ('d', Preset::Minimal),

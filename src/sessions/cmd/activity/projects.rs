@@ -6,25 +6,25 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::digest::Digest;
-use super::ledger::Transcript;
+use super::ledger::LedgerEntry;
 use crate::agent::claude::history::Summary;
 use crate::sessions::core::moves;
 use crate::sessions::core::project::{Project, composed};
 use crate::text::short_path;
 
 /// From the folder in which conversations were started to the root of its project.
-pub struct Projects(HashMap<String, String>);
+pub struct ProjectRoots(HashMap<String, String>);
 
-impl Projects {
-    pub fn of(transcripts: &[Transcript]) -> Projects {
-        let mut latest: HashMap<&str, &Transcript> = HashMap::new();
+impl ProjectRoots {
+    pub fn of(transcripts: &[LedgerEntry]) -> ProjectRoots {
+        let mut latest: HashMap<&str, &LedgerEntry> = HashMap::new();
         for transcript in transcripts {
             let kept = latest.entry(&transcript.digest.cwd).or_insert(transcript);
             if transcript.digest.created > kept.digest.created {
                 *kept = transcript;
             }
         }
-        let summary = |Transcript { digest, path }: &Transcript| {
+        let summary = |LedgerEntry { digest, path }: &LedgerEntry| {
             // A worktree that has been removed no longer tells its repository.
             let folder = if Path::new(&digest.cwd).is_dir() { &digest.cwd } else { &digest.project };
             let cwd = Path::new(folder).is_absolute().then(|| folder.into());
@@ -36,7 +36,7 @@ impl Projects {
             let root = summary.cwd.map_or(cwd.to_string(), |folder| root_of(&folder));
             (cwd.to_string(), root)
         };
-        Projects(latest.keys().zip(summaries).map(root).collect())
+        ProjectRoots(latest.keys().zip(summaries).map(root).collect())
     }
 
     pub fn root(&self, digest: &Digest) -> &str {

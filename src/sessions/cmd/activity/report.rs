@@ -11,8 +11,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::digest::{Counts, SharedMessage, Slot};
-use super::ledger::Transcript;
-use super::projects::Projects;
+use super::ledger::LedgerEntry;
+use super::projects::ProjectRoots;
 use crate::agent::claude::history::{self, Spend, stable_hash};
 
 #[derive(Clone)]
@@ -50,7 +50,7 @@ pub struct SessionTotals {
     pub transcript: Option<PathBuf>,
 }
 
-pub struct Report {
+pub struct ActivityReport {
     pub period: Period,
     /// The root of the only project that is counted.
     pub project: Option<String>,
@@ -64,9 +64,9 @@ pub struct Report {
     pub hours: [u64; 24],
 }
 
-impl Report {
-    pub fn empty(period: Period, project: Option<String>) -> Report {
-        Report {
+impl ActivityReport {
+    pub fn empty(period: Period, project: Option<String>) -> ActivityReport {
+        ActivityReport {
             period,
             project,
             totals: Group::default(),
@@ -79,12 +79,12 @@ impl Report {
     }
 
     pub fn new(
-        transcripts: &[Transcript],
-        projects: &Projects,
+        transcripts: &[LedgerEntry],
+        projects: &ProjectRoots,
         period: Period,
         only: Option<String>,
-    ) -> Report {
-        let mut report = Report::empty(period, only);
+    ) -> ActivityReport {
+        let mut report = ActivityReport::empty(period, only);
         let counted_copies = counted_copies(transcripts);
         for (index, transcript) in transcripts.iter().enumerate() {
             let digest = &transcript.digest;
@@ -105,7 +105,7 @@ impl Report {
         report
     }
 
-    fn add(&mut self, transcript: &Transcript, project: &str, slots: &[(&Slot, Counts)]) {
+    fn add(&mut self, transcript: &LedgerEntry, project: &str, slots: &[(&Slot, Counts)]) {
         let id = &transcript.digest.session;
         let session = stable_hash(id);
         let mut total = Counts::default();
@@ -196,7 +196,7 @@ fn widened(range: Option<(Date, Date)>, (first, last): (Date, Date)) -> (Date, D
 /// For the key of each message that was kept apart, the index of the transcript whose copy counts. That is the copy
 /// with the final usage, then the fullest, then the one in the oldest file. A key that is in some digest's sums, as a
 /// deleted transcript's can be, is counted there already and is left out.
-fn counted_copies(transcripts: &[Transcript]) -> HashMap<u64, usize> {
+fn counted_copies(transcripts: &[LedgerEntry]) -> HashMap<u64, usize> {
     let rank = |index: usize, message: &SharedMessage| {
         let Counts { tool_calls, spend, .. } = message.counts();
         let digest = &transcripts[index].digest;

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::charts::{heat_map, hour_chart};
 use super::part::ActivityPart;
-use super::report::{Group, Report, SessionTotals, costliest_first};
+use super::report::{ActivityReport, Group, SessionTotals, costliest_first};
 use crate::agent::claude::history::{self, Summary, short_model_name};
 use crate::sessions::core::folders::folder_name;
 use crate::sessions::core::session::{Session, short_id};
@@ -21,7 +21,7 @@ const COLUMN_GAP: usize = 3;
 
 type Lines = Vec<Line<'static>>;
 
-pub fn headline(report: &Report, width: usize) -> Vec<Line<'static>> {
+pub fn headline(report: &ActivityReport, width: usize) -> Vec<Line<'static>> {
     let counts = &report.totals.counts;
     let title: String = match (report.period.days, report.days.keys().next()) {
         (Some(1), _) => "Activity today".into(),
@@ -44,7 +44,7 @@ pub fn headline(report: &Report, width: usize) -> Vec<Line<'static>> {
     [vec![title], lines::facts(facts, width)].concat()
 }
 
-pub fn body(report: &Report, shown: &Shown<ActivityPart>, width: usize) -> Lines {
+pub fn body(report: &ActivityReport, shown: &Shown<ActivityPart>, width: usize) -> Lines {
     use ActivityPart::{Days, HeatMap, Hours, Models, Projects, Sessions};
 
     if report.days.is_empty() {
@@ -60,7 +60,8 @@ pub fn body(report: &Report, shown: &Shown<ActivityPart>, width: usize) -> Lines
             .collect()
     };
     let column = width.saturating_sub(COLUMN_GAP) / 2;
-    let (left, right) = ([Days, Projects, Models], [Sessions, HeatMap, Hours]);
+    let left = [Days, Projects, Models];
+    let right = [Sessions, HeatMap, Hours];
     let has_any = |parts: &[ActivityPart]| parts.iter().any(|part| shown.has(*part));
     let mut body = if width >= TWO_COLUMN_WIDTH && has_any(&left) && has_any(&right) {
         lines::side_by_side(stack(&left, column), stack(&right, column), column + COLUMN_GAP)
@@ -78,7 +79,7 @@ pub fn body(report: &Report, shown: &Shown<ActivityPart>, width: usize) -> Lines
 }
 
 struct Sections<'a> {
-    report: &'a Report,
+    report: &'a ActivityReport,
     shown: &'a Shown<ActivityPart>,
     width: usize,
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::agent::claude::history::{Event, EventKind};
+use crate::agent::claude::history::{ConversationEvent, EventKind};
 use crate::sessions::core::drive::{self, Driver, Job, Progress, Report, wait};
 use crate::sessions::core::session::Session;
 use crate::state::Millis;
@@ -47,7 +47,7 @@ impl EventPrinter {
         self.line("result", None, fields)
     }
 
-    pub fn events(&mut self, session: &Session, events: Vec<Event>) -> Result<()> {
+    pub fn events(&mut self, session: &Session, events: Vec<ConversationEvent>) -> Result<()> {
         self.name_lines_after(session);
         events.into_iter().try_for_each(|event| self.event(event))
     }
@@ -91,7 +91,10 @@ impl EventPrinter {
         self.line("state", Some(since as i64 / 1000), json!({ "state": state }))
     }
 
-    fn event(&mut self, Event { kind, time, text, tool, tool_use_id, failed }: Event) -> Result<()> {
+    fn event(
+        &mut self,
+        ConversationEvent { kind, time, text, tool, tool_use_id, failed }: ConversationEvent,
+    ) -> Result<()> {
         let call = tool_use_id.unwrap_or_default();
         let summary = summary(&text);
         let (name, fields) = match kind {

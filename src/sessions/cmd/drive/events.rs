@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::event_lines::EventPrinter;
-use crate::agent::claude::history::Role;
+use crate::agent::claude::history::LineRole;
 use crate::sessions::core::drive::{
     Deadline, Driver, Job, Progress, Report, Transcript, TranscriptLine, wait,
 };
@@ -164,7 +164,7 @@ impl Follower {
     fn print_lines(&mut self) -> Result<()> {
         self.unprinted.extend(self.transcript.read()?);
         for line in self.unprinted.drain(..) {
-            if line.role == Role::Prompt {
+            if line.role == LineRole::Prompt {
                 self.printer.job = Some(line.id);
             }
             self.printer.events(&self.session, line.events)?;

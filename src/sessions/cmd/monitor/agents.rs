@@ -18,7 +18,7 @@ use crate::ansi;
 use crate::sessions::core::session::Session;
 use crate::sessions::ui::format::{self, counted};
 use crate::sessions::ui::page::{Monitor, Page};
-use crate::sessions::ui::parts::{Part, PartChoice, Preset, Shown};
+use crate::sessions::ui::parts::{PartChoice, Preset, Shown, ViewPart};
 use crate::sessions::ui::{events, lines, theme};
 
 /// If its Claude cannot be found, a subagent that has been silent for this many seconds is taken to have died with it.
@@ -40,7 +40,7 @@ pub enum AgentPart {
     Ids,
 }
 
-impl Part for AgentPart {
+impl ViewPart for AgentPart {
     fn key_and_preset(self) -> (char, Preset) {
         match self {
             AgentPart::Finished => ('f', Preset::Minimal),

@@ -10,7 +10,7 @@ use super::follower::{Follower, TargetArgs};
 use crate::sessions::core::session::Session;
 use crate::sessions::ui::page::{Monitor, Page};
 use crate::sessions::ui::pager::{self, Output};
-use crate::sessions::ui::parts::{Part, PartChoice, Shown};
+use crate::sessions::ui::parts::{PartChoice, Shown, ViewPart};
 
 /// A monitor of one conversation or of its folder. It is opened again whenever that becomes another one.
 pub trait SessionMonitor: Monitor + Sized {
@@ -31,7 +31,7 @@ pub trait SessionMonitor: Monitor + Sized {
 }
 
 #[derive(clap::Args)]
-pub struct CommonArgs<P: Part> {
+pub struct CommonArgs<P: ViewPart> {
     #[command(flatten)]
     pub target: TargetArgs,
     /// Print plain text once and exit
@@ -44,7 +44,7 @@ pub struct CommonArgs<P: Part> {
     pub parts: PartChoice<P>,
 }
 
-impl<P: Part> CommonArgs<P> {
+impl<P: ViewPart> CommonArgs<P> {
     pub fn output(&self) -> Output {
         Output::new(self.json, self.once)
     }

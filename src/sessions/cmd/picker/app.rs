@@ -15,7 +15,7 @@ use super::preview::Source;
 use super::worker::{self, Previewer, Searcher};
 use super::{actions, keys, view};
 use crate::sessions::core::{accounts, archive, drive, live};
-use crate::sessions::ui::{Event, Screen};
+use crate::sessions::ui::{FullScreen, ScreenEvent};
 use crate::system;
 
 /// Ages are shown in minutes, so they need no quicker redraw. It also bounds how long a Claude that was killed
@@ -46,7 +46,7 @@ pub fn run(mut model: Model) -> Result<u8> {
 
 struct App<'a> {
     model: &'a mut Model,
-    screen: Screen<Update>,
+    screen: FullScreen<Update>,
     projects_dirs: Vec<PathBuf>,
     transcripts: mpsc::Sender<Vec<PathBuf>>,
     sessions: mpsc::Sender<()>,
@@ -62,7 +62,7 @@ impl<'a> App<'a> {
     /// Draws a first frame from the live sessions and a screenful of the newest transcripts.
     fn open(model: &'a mut Model) -> Result<Self> {
         let projects_dirs = accounts::projects_dirs()?;
-        let mut screen = Screen::open()?;
+        let mut screen = FullScreen::open()?;
         let (listed, sessions) = mpsc::channel();
         thread::spawn(move || drop(listed.send(live::everywhere())));
         let mut loader = Loader::new(projects_dirs.clone());
@@ -105,7 +105,7 @@ impl<'a> App<'a> {
                 let _ = self.sessions.send(());
             }
             // Keys go first, so that they act on what the user saw and not on an update that was never drawn.
-            events.sort_by_key(|event| !matches!(event, Event::Key(_) | Event::Paste(_)));
+            events.sort_by_key(|event| !matches!(event, ScreenEvent::Key(_) | ScreenEvent::Paste(_)));
             for event in events {
                 match self.handle(event) {
                     Some(Effect::End(ending)) => self.in_background(scope, move || actions::end(&ending)),
@@ -131,18 +131,18 @@ impl<'a> App<'a> {
         }
     }
 
-    fn handle(&mut self, event: Event<Update>) -> Option<Effect> {
+    fn handle(&mut self, event: ScreenEvent<Update>) -> Option<Effect> {
         match event {
-            Event::Key(key) => return keys::press(self.model, key),
-            Event::Message(update) => {
+            ScreenEvent::Key(key) => return keys::press(self.model, key),
+            ScreenEvent::Message(update) => {
                 if let Update::Asked(session, _) = &update {
                     self.reading_questions.remove(&session.pid());
                 }
                 return self.model.apply(update);
             }
-            Event::Paste(text) => keys::paste(self.model, &text),
-            Event::Files(paths) => self.files_changed(paths),
-            Event::Resize => {}
+            ScreenEvent::Paste(text) => keys::paste(self.model, &text),
+            ScreenEvent::Files(paths) => self.files_changed(paths),
+            ScreenEvent::Resize => {}
         }
         None
     }

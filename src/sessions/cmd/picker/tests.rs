@@ -16,7 +16,7 @@ use super::order::{Order, Sort};
 use super::preview::{Content, Source};
 use super::row::{MessageCount, SearchState};
 use super::{keys, view};
-use crate::agent::claude::history::{Event, EventKind, Match, Summary};
+use crate::agent::claude::history::{ConversationEvent, EventKind, Match, Summary};
 use crate::sessions::core::project::Project;
 use crate::sessions::core::session::{self, Session};
 use crate::state::Badge;
@@ -140,7 +140,7 @@ fn any_text_keys_and_size_draw_without_a_control_character() {
                 (0, _) => keys::paste(&mut model, &text(&mut rng)),
                 (1, Some(source)) => {
                     let (kind, tool) = (EventKind::Reply, rng.bool().then(|| text(&mut rng)));
-                    let event = Event {
+                    let event = ConversationEvent {
                         kind,
                         time: None,
                         text: text(&mut rng),

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::signals;
-use crate::agent::claude::history::Event;
+use crate::agent::claude::history::ConversationEvent;
 use crate::sessions::ui::{events, lines, output};
 use crate::text::{fit, one_line};
 
@@ -31,7 +31,7 @@ pub fn facts(indent: &str, facts: Vec<String>) {
     }
 }
 
-pub fn event(event: &Event, project: &Path) {
+pub fn event(event: &ConversationEvent, project: &Path) {
     if event.tool.is_some() {
         line(&format!("  › {}", events::one_row(event, project, width().saturating_sub(4))));
     } else {

@@ -25,11 +25,11 @@ use crate::sessions::ui::ralph::LoopView;
 pub enum Command {
     /// Run Claude on a checklist until it is done, with a fresh context each round
     #[command(subcommand)]
-    Ralph(Action),
+    Ralph(RalphAction),
 }
 
 #[derive(clap::Subcommand)]
-pub enum Action {
+pub enum RalphAction {
     /// Write a checklist to fill in
     Init {
         #[arg(default_value = init::DEFAULT_FILE)]
@@ -58,13 +58,13 @@ impl Command {
     pub fn run(self) -> Result<u8> {
         let Command::Ralph(action) = self;
         match action {
-            Action::Init { file } => init::run(&file),
-            Action::Start(args) => args.run(),
-            Action::Status { dir, json } => {
+            RalphAction::Init { file } => init::run(&file),
+            RalphAction::Start(args) => args.run(),
+            RalphAction::Status { dir, json } => {
                 let mut view = LoopView::new(WorkTree::holding(&dir)?);
                 pager::show(&mut view, Shown::default(), Output::new(json, true))
             }
-            Action::Cancel { dir } => cancel::run(&WorkTree::holding(&dir)?),
+            RalphAction::Cancel { dir } => cancel::run(&WorkTree::holding(&dir)?),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! When a loop stops. No I/O.
 
-use crate::sessions::core::ralph::{LoopOptions, LoopState, LoopStatus, Progress, Round, RoundOutcome};
+use crate::sessions::core::ralph::{BoxCount, LoopOptions, LoopState, LoopStatus, Round, RoundOutcome};
 use crate::sessions::ui::format::{self, counted};
 
 pub const ALL_TICKED: &str = "every box is ticked";
@@ -33,7 +33,7 @@ pub struct Judge {
 }
 
 impl Judge {
-    pub fn new(start: Progress) -> Judge {
+    pub fn new(start: BoxCount) -> Judge {
         Judge { most_done: start.done, fewest_open: start.open(), stalled: 0, failures: 0 }
     }
 
@@ -116,10 +116,10 @@ mod tests {
 
     /// Each step is how many of nine boxes are ticked after a round, with `!` if the round failed.
     fn ending(steps: &str) -> Option<(usize, LoopStatus)> {
-        let mut judge = Judge::new(Progress { done: 0, total: 9 });
+        let mut judge = Judge::new(BoxCount { done: 0, total: 9 });
         steps.split(' ').zip(1..).find_map(|(step, number)| {
             let outcome = if step.ends_with('!') { RoundOutcome::Failed } else { RoundOutcome::Finished };
-            let progress = Progress { done: step[..1].parse().unwrap(), total: 9 };
+            let progress = BoxCount { done: step[..1].parse().unwrap(), total: 9 };
             let round = Round { number, outcome, progress, ..Round::default() };
             judge.count(&round, true);
             let state = LoopState { last_round: Some(8), ..LoopState::default() };

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::outcome::Outcome;
 use super::progress::Progress;
 use super::transcript::{Transcript, TranscriptLine};
-use crate::agent::claude::history::{Event, EventKind, Role};
+use crate::agent::claude::history::{ConversationEvent, EventKind, LineRole};
 use crate::state::{Ending, Millis};
 
 pub struct Job {
@@ -73,7 +73,7 @@ impl Job {
     }
 
     /// Takes in what was read, and returns the job's new events. A closed conversation has no progress.
-    pub fn advance(&mut self, progress: Option<&Progress>) -> Vec<Event> {
+    pub fn advance(&mut self, progress: Option<&Progress>) -> Vec<ConversationEvent> {
         let mut events = Vec::new();
         for mut line in std::mem::take(&mut self.unread) {
             self.is_past |= line.id != self.id && self.is_later_work(&line, progress.and_then(|it| it.began));
@@ -128,8 +128,8 @@ impl Job {
     /// A turn that follows with no rest between is part of the job, as a late `steer` is.
     fn is_later_work(&self, line: &TranscriptLine, began: Option<Millis>) -> bool {
         let starts_a_turn = match line.role {
-            Role::Prompt => true,
-            Role::Command | Role::Wakeup => self.end.is_some(),
+            LineRole::Prompt => true,
+            LineRole::Command | LineRole::Wakeup => self.end.is_some(),
             _ => false,
         };
         starts_a_turn && began.is_none_or(|began| began > self.latest)
@@ -137,30 +137,32 @@ impl Job {
 
     fn take(&mut self, line: &TranscriptLine) {
         match line.role {
-            Role::Other | Role::Compaction => return,
+            LineRole::Other | LineRole::Compaction => return,
             // A command such as `/rename` leaves a note for the model, which starts no turn.
-            Role::Wakeup if self.end == Some(End::CommandRan) => {}
-            Role::Prompt | Role::AgentReport | Role::Wakeup => {
+            LineRole::Wakeup if self.end == Some(End::CommandRan) => {}
+            LineRole::Prompt | LineRole::AgentReport | LineRole::Wakeup => {
                 self.end = None;
                 self.is_reply_due = true;
                 // A remark on a background task's report adds to the answer.
-                self.is_answer_old |= line.role == Role::Prompt;
+                self.is_answer_old |= line.role == LineRole::Prompt;
             }
             // The user's own `/status`, say, is no part of the job.
-            Role::Command => {}
-            Role::CommandOutput if self.answer.is_empty() && self.open_calls.is_empty() => {
+            LineRole::Command => {}
+            LineRole::CommandOutput if self.answer.is_empty() && self.open_calls.is_empty() => {
                 self.end.get_or_insert(End::CommandRan);
             }
-            Role::CommandOutput => {}
-            Role::Reply => self.take_reply(line),
-            Role::ToolResult | Role::Objection => {
+            LineRole::CommandOutput => {}
+            LineRole::Reply => self.take_reply(line),
+            LineRole::ToolResult | LineRole::Objection => {
                 self.open_calls.retain(|call| line.events.iter().all(|event| event.tool_use_id != *call));
                 self.is_answer_old = true;
                 self.is_reply_due = true;
             }
-            Role::ApiError => self.end = Some(End::Failed(line.events.iter().map(|it| &*it.text).collect())),
-            Role::Interrupt => self.end = Some(End::Interrupted),
-            Role::TurnEnd => drop(self.end.get_or_insert(End::Finished)),
+            LineRole::ApiError => {
+                self.end = Some(End::Failed(line.events.iter().map(|it| &*it.text).collect()))
+            }
+            LineRole::Interrupt => self.end = Some(End::Interrupted),
+            LineRole::TurnEnd => drop(self.end.get_or_insert(End::Finished)),
         }
         self.latest = self.latest.max(line.time);
     }

@@ -14,7 +14,7 @@ use super::report::Report;
 use super::transcript::{Transcript, TranscriptLine};
 use super::typing::{self, Submission, Whereabouts};
 use super::wait::{self, TRANSCRIPT_LAG};
-use crate::agent::claude::history::Role;
+use crate::agent::claude::history::LineRole;
 use crate::agent::claude::keys::KeyAction;
 use crate::agent::claude::prompt::Prompt;
 use crate::agent::claude::screen::last_panel;
@@ -129,14 +129,14 @@ impl Receipt<'_> {
         // Older versions can write the end of a first turn before its prompt.
         self.lines.sort_by_key(|line| line.time);
         let index = self.lines.iter().position(|line| match self.prompt.is_command {
-            true => matches!(line.role, Role::Prompt | Role::Command),
+            true => matches!(line.role, LineRole::Prompt | LineRole::Command),
             false => line.submitted.as_ref().is_some_and(|text| self.prompt.is_whole_in(text)),
         });
         // Its role was guessed from how its text starts, and we know better.
         if let Some(index) = index
             && !self.prompt.is_command
         {
-            self.lines[index].role = Role::Prompt;
+            self.lines[index].role = LineRole::Prompt;
         }
         Ok(index)
     }

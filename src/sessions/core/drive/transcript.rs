@@ -6,19 +6,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::agent::claude::history::{self, Event, EventKind, Kind, Reader, Record, Role, read_backwards};
+use crate::agent::claude::history::{
+    self, ConversationEvent, EventKind, LineRole, LineType, ParsedLine, Reader, read_backwards,
+};
 use crate::agent::claude::prompt;
 use crate::state::Millis;
 
 pub struct TranscriptLine {
-    pub role: Role,
+    pub role: LineRole,
     pub id: String,
     pub time: Millis,
     /// The text, if a person or a script may have submitted it.
     pub submitted: Option<String>,
     /// Why Claude Code turned down what was submitted.
     pub refusal: Option<String>,
-    pub events: Vec<Event>,
+    pub events: Vec<ConversationEvent>,
 }
 
 pub struct Transcript(Reader);
@@ -41,7 +43,7 @@ impl Transcript {
         let length = loop {
             let length = path.metadata().map_or(0, |file| file.len());
             let searched = read_backwards(&path, |line| {
-                let kinds = [Kind::User, Kind::System, Kind::Attachment];
+                let kinds = [LineType::User, LineType::System, LineType::Attachment];
                 let record = if line.is_tool_result() { None } else { line.parse(&kinds) };
                 found = record.as_ref().map(TranscriptLine::from).filter(|line| line.starts_job(id));
                 from_end = line.from_end;
@@ -66,7 +68,7 @@ impl Transcript {
         }
         let mut lines = Vec::new();
         let result = self.0.read(|line| {
-            let record = line.parse(&Record::EVENTFUL).filter(|record| !record.is_sidechain.is_true());
+            let record = line.parse(&ParsedLine::EVENTFUL).filter(|record| !record.is_sidechain.is_true());
             lines.extend(record.as_ref().map(TranscriptLine::from));
         });
         unless_missing(result, self.path())?;
@@ -94,21 +96,23 @@ impl TranscriptLine {
     /// Without an id, a slash command does not count, so that the user's `/status` does not hide the last answer.
     fn starts_job(&self, id: Option<&str>) -> bool {
         let is_shell_command =
-            self.role == Role::Command && self.events.iter().any(|it| it.text.starts_with('!'));
+            self.role == LineRole::Command && self.events.iter().any(|it| it.text.starts_with('!'));
         match id {
-            Some(id) => self.id.starts_with(id) && (self.role == Role::Command || self.submitted.is_some()),
-            None => self.role == Role::Prompt || is_shell_command,
+            Some(id) => {
+                self.id.starts_with(id) && (self.role == LineRole::Command || self.submitted.is_some())
+            }
+            None => self.role == LineRole::Prompt || is_shell_command,
         }
     }
 }
 
-impl From<&Record<'_>> for TranscriptLine {
-    fn from(record: &Record) -> Self {
+impl From<&ParsedLine<'_>> for TranscriptLine {
+    fn from(record: &ParsedLine) -> Self {
         let role = record.role();
         let events = record.events();
-        let is_notification = matches!(role, Role::ToolResult | Role::AgentReport | Role::Wakeup);
+        let is_notification = matches!(role, LineRole::ToolResult | LineRole::AgentReport | LineRole::Wakeup);
         let submitted = match record.kind {
-            Kind::User if !is_notification => Some(record.message.text().into()),
+            LineType::User if !is_notification => Some(record.message.text().into()),
             _ => events.iter().find(|event| event.kind == EventKind::Prompt).map(|event| event.text.clone()),
         };
         Self {

@@ -11,7 +11,7 @@ use super::outcome::Outcome;
 use super::progress::{Progress, read_status_file};
 use super::question::{self, time_left};
 use crate::agent::claude::flags;
-use crate::agent::claude::history::Event;
+use crate::agent::claude::history::ConversationEvent;
 use crate::system::process;
 
 /// The transcript is written 100 ms late. What is missing from it after this long is not coming.
@@ -127,7 +127,7 @@ pub fn for_outcome(driver: &mut Driver, job: &mut Job) -> Result<Outcome> {
 pub fn follow(
     driver: &mut Driver,
     job: &mut Job,
-    mut each: impl FnMut(&Driver, &Progress, Vec<Event>) -> Result<()>,
+    mut each: impl FnMut(&Driver, &Progress, Vec<ConversationEvent>) -> Result<()>,
 ) -> Result<Outcome> {
     let mut at_rest_since: Option<Instant> = None;
     loop {
@@ -149,7 +149,7 @@ pub fn follow(
 }
 
 /// Returns the session's progress and the job's new events. The next sleep ends when either changes.
-pub fn catch_up(driver: &mut Driver, job: &mut Job) -> Result<(Progress, Vec<Event>)> {
+pub fn catch_up(driver: &mut Driver, job: &mut Job) -> Result<(Progress, Vec<ConversationEvent>)> {
     loop {
         let watched = job.transcript().to_owned();
         driver.watch(&watched);

@@ -32,12 +32,12 @@ pub struct ChecklistItem {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Progress {
+pub struct BoxCount {
     pub done: u64,
     pub total: u64,
 }
 
-impl Progress {
+impl BoxCount {
     pub fn open(self) -> u64 {
         self.total.saturating_sub(self.done)
     }
@@ -84,9 +84,9 @@ impl Checklist {
         Checklist { text, items }
     }
 
-    pub fn progress(&self) -> Progress {
+    pub fn progress(&self) -> BoxCount {
         let done = self.items.iter().filter(|item| item.done).count();
-        Progress { done: done as u64, total: self.items.len() as u64 }
+        BoxCount { done: done as u64, total: self.items.len() as u64 }
     }
 
     pub fn next(&self) -> Option<&ChecklistItem> {
@@ -240,7 +240,8 @@ mod tests {
         let others =
             ["# Title", "Some [x] text.", "---", "```\n- [ ] code\n```", "- plain", "<!-- - [ ] no -->"];
         for _ in 0..300 {
-            let (mut text, mut expected) = (String::new(), Progress::default());
+            let mut text = String::new();
+            let mut expected = BoxCount::default();
             for _ in 0..random.usize(..12) {
                 let bullet = random.choice(["-", "*", "+", "1.", "12)"]).unwrap();
                 let mark = random.choice([' ', 'x', 'X']).unwrap();

@@ -7,7 +7,7 @@ mod record;
 mod state;
 mod work_tree;
 
-pub use checklist::{Checklist, ChecklistItem, Progress};
+pub use checklist::{BoxCount, Checklist, ChecklistItem};
 pub use options::LoopOptions;
 pub use record::{LoopRecord, RunningLoop, records_dir, running};
 pub use state::{LoopState, LoopStatus, Round, RoundOutcome};

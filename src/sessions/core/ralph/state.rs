@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::checklist::Progress;
+use super::checklist::BoxCount;
 use super::options::LoopOptions;
 use crate::agent::claude::history::{Spend, Tokens};
 
@@ -62,7 +62,7 @@ pub struct Round {
     /// How many calls of each tool lacked permission.
     pub refused: BTreeMap<String, u64>,
     /// The checklist after it.
-    pub progress: Progress,
+    pub progress: BoxCount,
     pub made_progress: bool,
     pub promised: bool,
     /// `None` if no check was run after it.

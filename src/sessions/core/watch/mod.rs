@@ -19,7 +19,7 @@ use polled::Polled;
 /// Set to `folders`, `roots` or `poll` to choose how files are watched.
 const METHOD_VARIABLE: &str = "CLAUDE_SESSIONS_WATCH";
 
-enum Request {
+enum WatchRequest {
     Watch(Vec<PathBuf>),
     /// A watched path has come or gone, so the kernel may have to watch other folders.
     Renew,
@@ -27,7 +27,7 @@ enum Request {
 }
 
 /// Its work is done on a thread, because setting up a thousand watches takes longer than drawing a frame.
-pub struct Watcher(Sender<Request>);
+pub struct Watcher(Sender<WatchRequest>);
 
 impl Watcher {
     /// `report` is given the watched paths, and the entries of watched folders, that may have changed.
@@ -37,7 +37,7 @@ impl Watcher {
         thread::spawn(move || {
             let report = Arc::new(report);
             let mut inbox = Inbox { requests, wanted: Vec::new() };
-            let renew = move || drop(own_sender.send(Request::Renew));
+            let renew = move || drop(own_sender.send(WatchRequest::Renew));
             let forward = report.clone();
             let notified =
                 scope().and_then(|scope| Notified::new(scope, move |paths| forward(paths), renew).ok());
@@ -51,13 +51,13 @@ impl Watcher {
     /// Replaces the watched paths. A folder is watched one level deep. Each new path is reported once, since it may
     /// have changed before it was watched.
     pub fn set(&self, paths: Vec<PathBuf>) {
-        let _ = self.0.send(Request::Watch(paths));
+        let _ = self.0.send(WatchRequest::Watch(paths));
     }
 }
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        let _ = self.0.send(Request::Stop);
+        let _ = self.0.send(WatchRequest::Stop);
     }
 }
 
@@ -73,7 +73,7 @@ fn scope() -> Option<Scope> {
 }
 
 struct Inbox {
-    requests: Receiver<Request>,
+    requests: Receiver<WatchRequest>,
     wanted: Vec<PathBuf>,
 }
 
@@ -87,12 +87,12 @@ impl Inbox {
         let mut has_changed = false;
         for request in first.into_iter().chain(self.requests.try_iter()) {
             match request {
-                Request::Watch(paths) => {
+                WatchRequest::Watch(paths) => {
                     has_changed |= paths != self.wanted;
                     self.wanted = paths;
                 }
-                Request::Renew => has_changed = true,
-                Request::Stop => return None,
+                WatchRequest::Renew => has_changed = true,
+                WatchRequest::Stop => return None,
             }
         }
         Some(has_changed)

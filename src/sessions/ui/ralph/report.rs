@@ -4,7 +4,7 @@ use ratatui::style::Style;
 
 use crate::agent::claude::history::ranked;
 use crate::agent::claude::print::HOW_TO_ALLOW;
-use crate::sessions::core::ralph::{LoopState, LoopStatus, Progress, Round, RoundOutcome};
+use crate::sessions::core::ralph::{BoxCount, LoopState, LoopStatus, Round, RoundOutcome};
 use crate::sessions::ui::format::{self, counted};
 use crate::sessions::ui::theme;
 use crate::system;
@@ -74,7 +74,7 @@ pub fn seconds(round: &Round) -> u64 {
     }
 }
 
-pub fn boxes(Progress { done, total }: Progress) -> String {
+pub fn boxes(BoxCount { done, total }: BoxCount) -> String {
     if total == 0 { String::new() } else { format!("{done}/{total}") }
 }
 

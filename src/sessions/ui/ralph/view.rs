@@ -13,7 +13,7 @@ use crate::agent::claude::history::short_model_name;
 use crate::sessions::core::ralph::{Checklist, ChecklistItem, LoopStatus, Round, StoredLoop, WorkTree};
 use crate::sessions::core::session::short_id;
 use crate::sessions::ui::page::{Monitor, Page};
-use crate::sessions::ui::parts::{Part, Preset, Shown};
+use crate::sessions::ui::parts::{Preset, Shown, ViewPart};
 use crate::sessions::ui::table::{Column, table};
 use crate::sessions::ui::{format, lines, paths, theme};
 use crate::text::short_path;
@@ -29,7 +29,7 @@ pub enum LoopPart {
     Ids,
 }
 
-impl Part for LoopPart {
+impl ViewPart for LoopPart {
     fn key_and_preset(self) -> (char, Preset) {
         match self {
             LoopPart::Rounds => ('r', Preset::Normal),

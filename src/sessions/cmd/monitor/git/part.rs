@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::sessions::ui::parts::{Part, Preset};
+use crate::sessions::ui::parts::{Preset, ViewPart};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -14,7 +14,7 @@ pub enum GitPart {
     Ids,
 }
 
-impl Part for GitPart {
+impl ViewPart for GitPart {
     fn key_and_preset(self) -> (char, Preset) {
         match self {
             GitPart::Files => ('f', Preset::Minimal),

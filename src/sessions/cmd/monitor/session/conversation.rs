@@ -5,13 +5,13 @@ use std::io;
 use anyhow::{Context, Result};
 
 use super::stream::EventStream;
-use crate::agent::claude::history::{EventKind, Kind, Reader, Spend, Stats, Subagents};
+use crate::agent::claude::history::{EventKind, LineType, Reader, Spend, Stats, Subagents};
 use crate::sessions::core::session::Session;
 
 /// Further than this from the end, a transcript gives its figures and prompts but no other events.
 const STREAMED_BYTES: u64 = 2 << 20;
 
-pub struct Conversation {
+pub struct ConversationData {
     pub session: Session,
     pub reader: Reader,
     pub stats: Stats,
@@ -21,9 +21,9 @@ pub struct Conversation {
     title: String,
 }
 
-impl Conversation {
-    pub fn new(session: Session) -> Conversation {
-        Conversation {
+impl ConversationData {
+    pub fn new(session: Session) -> ConversationData {
+        ConversationData {
             reader: Reader::new(&session.transcript),
             session,
             stats: Stats::default(),
@@ -36,9 +36,9 @@ impl Conversation {
 
     pub fn read(&mut self) -> Result<()> {
         if self.reader.is_stale() {
-            *self = Conversation::new(self.session.clone());
+            *self = ConversationData::new(self.session.clone());
         }
-        let kinds = [&Stats::KINDS[..], &[Kind::CustomTitle, Kind::AiTitle]].concat();
+        let kinds = [&Stats::KINDS[..], &[LineType::CustomTitle, LineType::AiTitle]].concat();
         let outcome = self.reader.read(|line| {
             let is_recent = line.from_end < STREAMED_BYTES;
             if !is_recent && line.is_tool_result() {
@@ -46,11 +46,11 @@ impl Conversation {
             }
             let Some(record) = line.parse(&kinds) else { return };
             match record.kind {
-                Kind::CustomTitle => self.name = record.custom_title.text().into(),
-                Kind::AiTitle => self.title = record.ai_title.text().into(),
+                LineType::CustomTitle => self.name = record.custom_title.text().into(),
+                LineType::AiTitle => self.title = record.ai_title.text().into(),
                 _ => self.stats.add(&record),
             }
-            if is_recent || record.kind == Kind::User {
+            if is_recent || record.kind == LineType::User {
                 let subagent = record.is_sidechain.is_true().then_some("side");
                 let events =
                     record.events().into_iter().filter(|event| is_recent || event.kind == EventKind::Prompt);

@@ -2,7 +2,7 @@
 
 use ratatui::text::{Line, Span};
 
-use super::conversation::Conversation;
+use super::conversation::ConversationData;
 use super::part::SessionPart;
 use crate::agent::claude::history::{Stats, brief_prompt, ranked, short_model_name};
 use crate::sessions::core::session::State;
@@ -11,8 +11,12 @@ use crate::sessions::ui::parts::{Preset, Shown};
 use crate::sessions::ui::{lines, paths, theme};
 use crate::text::{fit, short_path};
 
-pub fn lines(conversation: &Conversation, shown: &Shown<SessionPart>, width: usize) -> Vec<Line<'static>> {
-    let Conversation { session, stats, .. } = conversation;
+pub fn lines(
+    conversation: &ConversationData,
+    shown: &Shown<SessionPart>,
+    width: usize,
+) -> Vec<Line<'static>> {
+    let ConversationData { session, stats, .. } = conversation;
     let spend = conversation.spend();
     let if_any = |number: u64, noun| if number > 0 { counted(number, noun) } else { String::new() };
     let overview = [
@@ -65,7 +69,7 @@ pub fn lines(conversation: &Conversation, shown: &Shown<SessionPart>, width: usi
 }
 
 /// The badge, the title, the id and the folder.
-fn title(conversation: &Conversation, width: usize) -> Line<'static> {
+fn title(conversation: &ConversationData, width: usize) -> Line<'static> {
     let session = &conversation.session;
     let state = match session.state {
         State::Badge(badge) => {

@@ -18,7 +18,7 @@ use crate::sessions::ui::events;
 use crate::sessions::ui::page::{Monitor, Page};
 use crate::sessions::ui::pager::Output;
 use crate::sessions::ui::parts::{PartChoice, Shown};
-use conversation::Conversation;
+use conversation::ConversationData;
 pub use part::SessionPart;
 
 const PRINTED_EVENTS: usize = 50;
@@ -41,7 +41,7 @@ impl Args {
 }
 
 struct ConversationMonitor {
-    conversation: Conversation,
+    conversation: ConversationData,
     max_events: usize,
 }
 
@@ -49,7 +49,7 @@ impl SessionMonitor for ConversationMonitor {
     type Options = usize;
 
     fn open(follower: &Follower, &max_events: &usize) -> Result<Option<Self>> {
-        let conversation = follower.session().cloned().map(Conversation::new);
+        let conversation = follower.session().cloned().map(ConversationData::new);
         Ok(conversation.map(|conversation| ConversationMonitor { conversation, max_events }))
     }
 
@@ -75,7 +75,7 @@ impl Monitor for ConversationMonitor {
     }
 
     fn page(&self, shown: &Shown<SessionPart>, width: usize) -> Page {
-        let Conversation { session, stats, stream, .. } = &self.conversation;
+        let ConversationData { session, stats, stream, .. } = &self.conversation;
         if stats.messages.all().is_empty() {
             let explanation = format!("Session {} shows here from its first prompt.", session.short_id());
             return Page::waiting("No prompt yet", &explanation, width);
@@ -91,7 +91,7 @@ impl Monitor for ConversationMonitor {
 
     fn json(&self, shown: &Shown<SessionPart>) -> Value {
         let conversation = &self.conversation;
-        let Conversation { session, stats, .. } = conversation;
+        let ConversationData { session, stats, .. } = conversation;
         json!({
             "id": session.id,
             "state": session.state.name(),

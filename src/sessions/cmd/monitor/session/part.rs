@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::sessions::ui::parts::{Part, Preset};
+use crate::sessions::ui::parts::{Preset, ViewPart};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -24,7 +24,7 @@ pub enum SessionPart {
     Ids,
 }
 
-impl Part for SessionPart {
+impl ViewPart for SessionPart {
     fn key_and_preset(self) -> (char, Preset) {
         match self {
             SessionPart::Prompts => ('p', Preset::Minimal),

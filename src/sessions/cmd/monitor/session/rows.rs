@@ -9,7 +9,7 @@ use ratatui::text::{Line, Span};
 
 use super::part::SessionPart;
 use super::stream::StreamItem;
-use crate::agent::claude::history::{Event, EventKind};
+use crate::agent::claude::history::{ConversationEvent, EventKind};
 use crate::sessions::ui::parts::{Preset, Shown};
 use crate::sessions::ui::{events, lines, theme};
 use crate::text::fit;
@@ -101,7 +101,7 @@ impl RowLayout<'_> {
     }
 }
 
-fn mark(event: &Event) -> (&'static str, Style) {
+fn mark(event: &ConversationEvent) -> (&'static str, Style) {
     match event.kind {
         EventKind::Prompt => ("❯", theme::accent().bold()),
         EventKind::Thinking => ("~", theme::FAINT.italic()),

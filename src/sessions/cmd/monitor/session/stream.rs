@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use serde::Serialize;
 
 use super::part::SessionPart;
-use crate::agent::claude::history::{Event, EventKind, brief_error, brief_prompt, brief_result};
+use crate::agent::claude::history::{ConversationEvent, EventKind, brief_error, brief_prompt, brief_result};
 use crate::sessions::ui::parts::Shown;
 
 const KEPT_EVENTS: usize = 1000;
@@ -16,7 +16,7 @@ pub struct StreamItem {
     /// The subagent's id, if it is one's event.
     pub agent: Option<String>,
     #[serde(flatten)]
-    pub event: Event,
+    pub event: ConversationEvent,
     /// The text without what is meant for the model alone. `None` if it is all worth reading.
     #[serde(skip)]
     pub brief: Option<String>,
@@ -32,7 +32,7 @@ pub struct EventStream {
 }
 
 impl EventStream {
-    pub fn push(&mut self, subagent: Option<&str>, mut event: Event) {
+    pub fn push(&mut self, subagent: Option<&str>, mut event: ConversationEvent) {
         let mut brief = self.brief(&event).filter(|brief| *brief != event.text);
         brief.iter_mut().chain([&mut event.text]).for_each(shorten);
         let item = StreamItem { agent: subagent.map(str::to_owned), event, brief };
@@ -48,7 +48,7 @@ impl EventStream {
         }
     }
 
-    fn brief(&mut self, event: &Event) -> Option<String> {
+    fn brief(&mut self, event: &ConversationEvent) -> Option<String> {
         match event.kind {
             EventKind::Tool => {
                 self.open_calls.extend(event.tool_use_id.clone().zip(event.tool.clone()));
@@ -59,6 +59,7 @@ impl EventStream {
                 Some(brief_result(&tool, &event.text, event.failed))
             }
             EventKind::Prompt => Some(brief_prompt(&event.text)),
+            EventKind::Notice if event.is_interrupt() => Some("Interrupted".into()),
             EventKind::Error => Some(brief_error(&event.text)),
             _ => None,
         }

@@ -55,9 +55,12 @@ impl Board {
 
     /// In order of id, with 2 before 10.
     pub fn tasks(&self) -> Vec<&Task> {
-        let removed = self.removed.values().map(|(task, _)| task).filter(|_| self.is_cleared());
-        let mut tasks: Vec<&Task> =
-            self.present.values().chain(removed).filter(|task| !task.is_deleted()).collect();
+        let mut tasks: Vec<&Task> = if self.is_cleared() {
+            self.removed.values().map(|(task, _)| task).collect()
+        } else {
+            self.present.values().collect()
+        };
+        tasks.retain(|task| !task.is_deleted());
         tasks.sort_by_key(|task| (task.id.len(), &task.id));
         tasks
     }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::sessions::ui::parts::{Part, Preset};
+use crate::sessions::ui::parts::{Preset, ViewPart};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -16,7 +16,7 @@ pub enum TaskPart {
     Metadata,
 }
 
-impl Part for TaskPart {
+impl ViewPart for TaskPart {
     fn key_and_preset(self) -> (char, Preset) {
         match self {
             TaskPart::Tree => ('t', Preset::Minimal),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use ratatui::text::Line;
 
 use super::row::Row;
-use crate::agent::claude::history::{self, Event, Phrase};
+use crate::agent::claude::history::{self, ConversationEvent, Phrase};
 use crate::agent::claude::screen::{BoxContent, InputBox};
 use crate::ansi;
 use crate::sessions::core::folders;
@@ -35,8 +35,8 @@ pub struct Source {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
     Screen(Vec<Line<'static>>),
-    LastMessages(Vec<Event>),
-    MessagesFromMatch(Vec<Event>),
+    LastMessages(Vec<ConversationEvent>),
+    MessagesFromMatch(Vec<ConversationEvent>),
     Unreadable(String),
 }
 

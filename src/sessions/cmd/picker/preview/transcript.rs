@@ -5,7 +5,7 @@ use std::path::Path;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use crate::agent::claude::history::{Event, EventKind, Phrase};
+use crate::agent::claude::history::{ConversationEvent, EventKind, Phrase};
 use crate::ansi;
 use crate::sessions::ui::{lines, paths, theme};
 use crate::text::fit;
@@ -16,7 +16,7 @@ const MAX_TOOL_CHARS: usize = 600;
 const MARGIN: &str = "  ";
 
 /// Cuts a long message down to its end. The paths of a tool call are written from the top of the checkout.
-pub fn keep_end(mut event: Event, checkout: &Path) -> Event {
+pub fn keep_end(mut event: ConversationEvent, checkout: &Path) -> ConversationEvent {
     let text = event.text.trim();
     event.text = match (event.kind, text.char_indices().nth_back(MAX_MESSAGE_CHARS)) {
         (EventKind::Tool, _) => {
@@ -25,29 +25,34 @@ pub fn keep_end(mut event: Event, checkout: &Path) -> Event {
         (_, Some((start, _))) => format!("…{}", &text[start..]),
         (_, None) => text.into(),
     };
-    Event { text: ansi::plain(&event.text), ..event }
+    ConversationEvent { text: ansi::plain(&event.text), ..event }
 }
 
 /// Cuts a long message down to its start.
-pub fn keep_start(event: Event) -> Event {
+pub fn keep_start(event: ConversationEvent) -> ConversationEvent {
     let text: String = event.text.trim().chars().take(MAX_MESSAGE_CHARS).collect();
-    Event { text: ansi::plain(&text), ..event }
+    ConversationEvent { text: ansi::plain(&text), ..event }
 }
 
 /// The first lines: at least `wanted`, if there are that many. The phrase is highlighted.
-pub fn head(events: &[Event], phrase: Option<&Phrase>, width: usize, wanted: usize) -> Vec<Line<'static>> {
+pub fn head(
+    events: &[ConversationEvent],
+    phrase: Option<&Phrase>,
+    width: usize,
+    wanted: usize,
+) -> Vec<Line<'static>> {
     events.iter().flat_map(|event| draw(event, phrase, width)).take(wanted).collect()
 }
 
 /// The last lines: at least `wanted`, if there are that many.
-pub fn tail(events: &[Event], width: usize, wanted: usize) -> Vec<Line<'static>> {
+pub fn tail(events: &[ConversationEvent], width: usize, wanted: usize) -> Vec<Line<'static>> {
     let backwards = events.iter().rev().flat_map(|event| draw(event, None, width).into_iter().rev());
     let mut tail: Vec<Line> = backwards.take(wanted).collect();
     tail.reverse();
     tail
 }
 
-fn draw(event: &Event, phrase: Option<&Phrase>, width: usize) -> Vec<Line<'static>> {
+fn draw(event: &ConversationEvent, phrase: Option<&Phrase>, width: usize) -> Vec<Line<'static>> {
     let width = width.saturating_sub(MARGIN.len()).max(1);
     let (mark, style) = match event.kind {
         EventKind::Prompt => ("❯ ", theme::accent().bold()),
