@@ -63,6 +63,8 @@ enum Command {
     #[command(hide = true)]
     NewBeside { pane: String },
     #[command(hide = true)]
+    FirstPrompt { pane: String },
+    #[command(hide = true)]
     Host { spec: PathBuf },
     #[command(hide = true)]
     Track,
@@ -106,6 +108,7 @@ fn dispatch(command: Command) -> Result<u8> {
         Command::Statusline => cmd::statusline::run(),
         Command::Popup(arguments) => cmd::popup::run(arguments),
         Command::NewBeside { pane } => cmd::new::beside(&pane),
+        Command::FirstPrompt { pane } => cmd::new::first_prompt::run(&pane),
         Command::Host { spec } => cmd::host::run(&spec),
         Command::Track => restore::tracker::run(),
         Command::Pick(arguments) => cmd::picker::run(arguments),

@@ -157,6 +157,7 @@ fn bad_input_starts_nothing() {
         (&["new", "-d", "--layout", "nope"], 1, "nope"),
         (&["new", "-d", "--agents-md", "nope.md"], 1, "cannot read nope.md"),
         (&["new", "-d", "--resume", "abc"], 1, "no conversation"),
+        (&["new", "-d", "--prompt", " "], 1, "empty"),
         (&["new"], 1, "no terminal"),
         (&["kill"], 2, "--idle"),
         (&["attach", "nobody"], 1, "no session is called"),
@@ -213,4 +214,26 @@ fn the_oldest_supported_claude_starts_too() {
     let session = world.start(&["--name", "old", "--compact", "50"]);
     assert_eq!(text(&session["name"]), "old");
     world.ask(&pane_of(&world.isolated(), &session), "hello");
+}
+
+#[test]
+fn a_first_prompt_is_sent_when_detached_when_attached_and_after_a_dialog() {
+    let world = World::scripted(&Home::new(), [Reply::on("--help me").say("One.")]);
+    let session = world.start(&["--prompt", "--help me\nwith /this"]);
+    assert_has(&world.request_with("--help me").news(), "--help me\nwith /this");
+    let server = world.isolated();
+    pane_of(&server, &session).wait_for_text("One.");
+
+    let terminal = world.terminal(&world.claude.project(), "claude-sessions new --prompt 'the second'");
+    world.request_with("the second");
+    terminal.wait_for_text("Nothing more.");
+
+    let strange = world.home.folder("strange");
+    let (code, complaint) =
+        world.fail(&["new", "-d", "-n", "strange", "--prompt", "the third", strange.to_str().unwrap()]);
+    assert_has(&complaint, "The prompt will be sent once it is ready.");
+    assert_eq!(code, 4);
+    world.run(&["answer", "strange", "yes"]);
+    world.request_with("the third");
+    assert_eq!(world.claude.requests().len(), 3);
 }

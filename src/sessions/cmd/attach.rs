@@ -5,6 +5,7 @@ use std::env;
 use anyhow::{Context, Result};
 
 use crate::badge::Pane;
+use crate::sessions::core::project::composed;
 use crate::sessions::core::session::{Kind, Session};
 use crate::sessions::core::{accounts, live, resolve, show, start};
 use crate::tmux::PaneId;
@@ -35,11 +36,11 @@ pub fn run(Arguments { name, detach_others }: Arguments) -> Result<u8> {
 }
 
 fn most_urgent() -> Result<Session> {
-    let here = env::current_dir().unwrap_or_default();
+    let here = composed(&env::current_dir().unwrap_or_default());
     let can_be_shown =
         |session: &Session| session.pane.is_some() || matches!(session.kind, Kind::Background { .. });
     let sessions = live::list().into_iter().filter(can_be_shown);
-    let best = sessions.min_by_key(|session| (session.cwd != here, session.urgency()));
+    let best = sessions.min_by_key(|session| (composed(&session.cwd) != here, session.urgency()));
     best.context("no session is running in tmux; `claude-sessions` starts one")
 }
 

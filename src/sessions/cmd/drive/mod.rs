@@ -2,7 +2,6 @@
 
 mod event_lines;
 mod events;
-mod input;
 mod relay;
 mod send;
 mod wait;
@@ -12,7 +11,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 
 use crate::agent::claude::prompt::Prompt;
-use crate::sessions::core::drive::{self, Answer, Deadline, Driver, Leftover, Outcome, Report};
+use crate::sessions::core::drive::{self, Answer, Deadline, Driver, Leftover, Outcome, Report, input};
 use crate::sessions::core::resolve;
 use crate::tmux;
 

@@ -8,11 +8,10 @@ use anyhow::{Context, Result, bail};
 use uuid::Builder;
 
 use super::event_lines::EventPrinter;
-use super::input;
 use crate::agent::claude::flags;
 use crate::agent::claude::history::{self, stable_hash};
 use crate::agent::claude::prompt::Prompt;
-use crate::sessions::core::drive::{self, Deadline, Driver, Outcome, Report, wait};
+use crate::sessions::core::drive::{self, Deadline, Driver, Outcome, Report, input, wait};
 use crate::sessions::core::end::end;
 use crate::sessions::core::launch::ready::{self, Start};
 use crate::sessions::core::launch::{Launch, Options};

@@ -2,10 +2,9 @@
 
 use anyhow::Result;
 
-use super::input;
 use super::wait::WaitOptions;
 use crate::agent::claude::prompt::Prompt;
-use crate::sessions::core::drive::{self, Outcome, Report, wait};
+use crate::sessions::core::drive::{self, Outcome, Report, input, wait};
 
 #[derive(clap::Args)]
 pub struct Arguments {

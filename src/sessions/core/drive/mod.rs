@@ -9,6 +9,7 @@ mod control;
 mod deadline;
 mod dialog_keys;
 mod driver;
+pub mod input;
 mod job;
 mod keyboard;
 mod lock;

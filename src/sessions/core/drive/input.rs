@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use super::{Deadline, Outcome};
 use crate::agent::claude::prompt::{LARGEST_PROMPT, Prompt};
-use crate::sessions::core::drive::{Deadline, Outcome};
 
 /// Even the shortest timeout leaves this long to read input that is there already.
 const SHORTEST_WAIT: Duration = Duration::from_millis(500);

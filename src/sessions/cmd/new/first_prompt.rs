@@ -1,0 +1,54 @@
+//! `new --prompt`, where `new` itself cannot wait: a helper sends the prompt once the session is ready.
+
+use std::env;
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::badge::Pane;
+use crate::sessions::core::drive;
+use crate::sessions::core::launch::ready::{self, Start};
+use crate::state::Millis;
+use crate::system::{Sleeper, spawn};
+use crate::tmux::Server;
+
+/// No file changes when Claude fails to start.
+const LONGEST_SLEEP: Millis = 2_000;
+
+/// The prompt goes to the helper through a pipe, so that it is in no file and on no command line.
+pub fn send_later(pane: &Pane, prompt: &str) -> Result<()> {
+    let mut command = Command::new(env::current_exe()?);
+    command.args(["first-prompt", &pane.id.to_string()]).envs([pane.server.variable(pane.server_pid)]);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut helper = spawn::detach(&mut command).spawn().context("cannot send the prompt")?;
+    helper.stdin.take().context("the helper has no input")?.write_all(prompt.as_bytes())?;
+    Ok(())
+}
+
+/// The helper. It has no terminal, so it reports a failure in tmux's status line.
+pub fn run(pane: &str) -> Result<u8> {
+    let prompt = io::read_to_string(io::stdin())?;
+    let pane = Pane::find(&Server::current(), pane)?;
+    if let Err(error) = send(&pane, &prompt) {
+        pane.server.message(None, &format!("claude-sessions: the first prompt was not sent: {error:#}"))?;
+    }
+    Ok(0)
+}
+
+fn send(pane: &Pane, prompt: &str) -> Result<()> {
+    let mut sleeper = Sleeper::new(&[pane.server.pane(pane.id)?.pid]);
+    let session = loop {
+        for file in pane.record_files() {
+            sleeper.watch(&file);
+        }
+        match ready::wait(pane, Duration::ZERO)? {
+            Start::Ready(session) => break session,
+            Start::Asks(_) | Start::TimedOut(_) => sleeper.sleep(None, Some(LONGEST_SLEEP)),
+        };
+    };
+    let report = drive::send(&session, prompt, None);
+    ensure!(report.sent, report.message());
+    Ok(())
+}
