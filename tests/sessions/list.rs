@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use support::{Home, Reply, Server, stdout_of, wait_for, wait_for_eq};
 
-use crate::world::{World, assert_has, pane_of, text};
+use crate::world::{World, assert_has, failure, pane_of, started, text};
 
 #[test]
 fn sessions_without_our_hooks_are_found_in_any_server_and_in_the_background() {
@@ -101,10 +101,79 @@ fn outside_tmux_a_pane_id_that_two_servers_have_is_ambiguous() {
     let world = World::new();
     let own = support::Server::start(&world.home);
     let far = world.start(&[]);
-    let near = crate::world::started(&mut world.command_in(&own.pane("%0"), &["new", "-d", "--json"]));
+    let near = started(&mut world.command_in(&own.pane("%0"), &["new", "-d", "--json"]));
     let twin = world.start(&[]);
     assert_eq!((&far["pane"], &near["pane"]), (&"%0".into(), &twin["pane"]));
     assert_has(&world.fail(&["capture", "%1"]).1, "could be 2 sessions");
     support::stdout_of(&mut world.command_in(&own.pane("%0"), &["kill", "-f", "%1"]));
     assert!(world.column("id", &[]).iter().all(|id| near["id"] != **id));
+}
+
+#[test]
+fn a_ralph_loop_is_shown_attached_and_ended_as_one_session() {
+    let world = World::scripted(&Home::new(), [Reply::on("RALPH").say("Working.").hold("round").repeat()]);
+    world.configure("[ralph]\npause = 600\n");
+    world.home.write("project/RALPH.md", "- [ ] one\n- [ ] two\n");
+    let server = Server::start(&world.home);
+    let (here, pane) = (server.pane("%0"), server.new_window("loop"));
+    pane.enter("cd project; claude-sessions ralph start; echo ended-$?");
+    wait_for("the first round", || world.claude.requests().len(), |count| *count == 1);
+    let rows = || {
+        let fields =
+            |session: &serde_json::Value| ["name", "kind", "where"].map(|it| text(&session[it]).to_owned());
+        world.list(&[]).iter().map(fields).collect::<Vec<_>>()
+    };
+    assert_eq!(rows(), [["ralph-project", "ralph", "main:1"]]);
+    assert_has(&world.fail(&["send", "ralph-project", "hello"]).1, "not an interactive session");
+    assert_has(&world.run(&["capture", pane.id()]), "ralph start");
+    world.run(&["kill", "-f", "--idle"]);
+
+    // Between rounds there is no Claude at all.
+    world.claude.release("round");
+    wait_for_eq("the pause", || text(&world.list(&[])[0]["state"]).to_owned(), "loop");
+    assert_eq!(rows(), [["ralph-project", "ralph", "main:1"]]);
+    stdout_of(&mut world.command_in(&here, &["attach"]));
+    assert_eq!(server.expand("main:", "#W"), "loop");
+    assert_has(&world.run(&["kill", "-f", "--all"]), "Ended ralph-project");
+    pane.wait_for_text("\nended-");
+    assert!(world.list(&[]).is_empty());
+    assert_eq!(world.claude.requests().len(), 1);
+}
+
+#[test]
+fn attach_and_next_take_the_same_of_two_failed_sessions() {
+    let world = World::fake();
+    let server = Server::start(&world.home);
+    let (here, client) = (server.pane("%0"), server.attach());
+    for name in ["first", "second"] {
+        let session = started(&mut world.command_in(&here, &["new", "-d", "--json", "--name", name]));
+        let pane = pane_of(&server, &session);
+        let mut hook = pane.command("sh");
+        hook.env("CLAUDE_PID", session["pid"].to_string());
+        let event = r#"{"hook_event_name":"StopFailure","error":"server_error"}"#;
+        stdout_of(hook.args(["-c", r#"echo "$0" | claude-status hook"#, event]));
+        pane.wait_for_badge("error");
+    }
+    assert_eq!(world.column("name", &[]), ["first", "second"]);
+    let current = || server.expand("main:", "#W");
+    stdout_of(&mut world.command_in(&here, &["attach"]));
+    assert_eq!(current(), "first");
+    // An error that has been seen goes last, for both.
+    wait_for_eq("the order", || world.column("name", &[]), ["second", "first"]);
+    here.select();
+    client.keys(&["C-b", "g"]);
+    wait_for_eq("the window", current, "second");
+}
+
+#[test]
+fn the_sessions_of_several_accounts_are_listed_together() {
+    let world = World::fake();
+    world.configure("[accounts]\nwork = '~/work'\nhome = '~/.claude'\n");
+    world.start(&["--name", "a"]);
+    let _outside_tmux = world.terminal(&world.claude.project(), "CLAUDE_CONFIG_DIR=~/work claude --name=b");
+    wait_for_eq("the accounts", || world.column("account", &["--sort", "name"]), ["home", "work"]);
+    assert_has(&world.run(&["ls"]), "terminal   work     project  b: hello");
+
+    world.configure("[accounts]\nwork = 'relative'\n");
+    assert_has(&failure(&mut world.command(&["ls"])).1, "must start with / or ~/");
 }

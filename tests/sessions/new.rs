@@ -131,7 +131,21 @@ fn the_trust_dialog_is_reported_and_left_to_the_user() {
 
     let terminal = world.terminal(world.home.root(), "claude-sessions attach %0");
     terminal.wait_for_text("No, exit");
-    assert!(world.list(&[]).is_empty());
+    let session = world.list(&[]).remove(0);
+    assert_eq!(
+        [&session["state"], &session["name"], &session["where"]],
+        ["question", "strange", "strange:1"]
+    );
+    assert_eq!(session["id"], format!("pid-{}", session["pid"]));
+    assert_has(&world.run(&["capture", "strange"]), "No, exit");
+    assert_has(&world.run(&["ls"]), "asks: ");
+    assert!(!world.noted().contains("strange"));
+    terminal.keys(&["C-x", "d"]);
+    terminal.wait_for_text("[detached");
+    terminal.enter("clear; claude-sessions attach");
+    terminal.wait_for_text("No, exit");
+    assert_has(&world.run(&["kill", "-f", text(&session["id"])]), "Ended strange");
+    terminal.wait_for_text("[exited]");
 }
 
 #[test]
@@ -220,7 +234,7 @@ fn the_oldest_supported_claude_starts_too() {
 fn a_first_prompt_is_sent_when_detached_when_attached_and_after_a_dialog() {
     let world = World::scripted(&Home::new(), [Reply::on("--help me").say("One.")]);
     let session = world.start(&["--prompt", "--help me\nwith /this"]);
-    assert_has(&world.request_with("--help me").news(), "--help me\nwith /this");
+    assert_has(&world.request_with("--help me").news(), r"--help me\nwith /this");
     let server = world.isolated();
     pane_of(&server, &session).wait_for_text("One.");
 

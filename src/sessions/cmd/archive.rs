@@ -7,9 +7,10 @@ use anyhow::Result;
 use clap::ArgGroup;
 
 use crate::sessions::core::end::end_all;
+use crate::sessions::core::resolve::Resolver;
 use crate::sessions::core::scope::ProjectScope;
 use crate::sessions::core::session::Session;
-use crate::sessions::core::{archive, conversations, live, resolve};
+use crate::sessions::core::{archive, conversations, live};
 use crate::sessions::ui::session_table;
 use crate::{system, text};
 
@@ -80,7 +81,7 @@ impl Selection {
     fn sessions(&self) -> Result<Vec<Session>> {
         let mut seen = HashSet::new();
         let mut sessions: Vec<Session> = if self.names.is_empty() {
-            seen.extend(live::everywhere().into_iter().map(|session| session.id));
+            seen.extend(live::brief_everywhere().into_iter().map(|session| session.id));
             let is_in_scope = self.scope.filter()?;
             let cutoff =
                 self.older_than.map(|days| system::now().saturating_sub(u64::from(days) * MILLIS_PER_DAY));
@@ -91,7 +92,8 @@ impl Selection {
                 .filter(|it| is_in_scope(it) && is_old(it))
                 .collect()
         } else {
-            self.names.iter().map(|name| resolve::live_or_closed(name)).collect::<Result<_>>()?
+            let resolver = Resolver::new();
+            self.names.iter().map(|name| resolver.live_or_closed(name)).collect::<Result<_>>()?
         };
         sessions.retain(|session| seen.insert(session.id.clone()));
         Ok(sessions)

@@ -39,7 +39,7 @@ fn most_urgent() -> Result<Session> {
     let here = composed(&env::current_dir().unwrap_or_default());
     let can_be_shown =
         |session: &Session| session.pane.is_some() || matches!(session.kind, Kind::Background { .. });
-    let sessions = live::list().into_iter().filter(can_be_shown);
+    let sessions = live::brief_list().into_iter().filter(can_be_shown);
     let best = sessions.min_by_key(|session| (composed(&session.cwd) != here, session.urgency()));
     best.context("no session is running in tmux; `claude-sessions` starts one")
 }

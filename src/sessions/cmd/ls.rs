@@ -64,7 +64,7 @@ pub fn run(Arguments { all, archived, scope, status, hide, sort, json, .. }: Arg
     };
     let mut sessions = if archived { Vec::new() } else { live::list() };
     if (all || archived || !status.is_empty()) && is_shown(State::Closed) {
-        let open: HashSet<String> = live::everywhere().into_iter().map(|session| session.id).collect();
+        let open: HashSet<String> = live::brief_everywhere().into_iter().map(|session| session.id).collect();
         let archive = archive::ids()?;
         let closed = conversations::all()?.into_iter().filter(|summary| !open.contains(&summary.id));
         sessions

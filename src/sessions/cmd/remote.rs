@@ -100,7 +100,7 @@ fn status(folder: &str, provider: Option<&Provider>) -> String {
         },
         Some(pane) if pane.has_failed() => {
             let screen = servers::isolated().text_of(pane.id).unwrap_or_default();
-            format!("failed   {}\n  {}", label(folder), ready::last_words(&screen).replace('\n', "\n  "))
+            format!("failed   {}\n  {}", label(folder), ready::error_on(&screen).replace('\n', "\n  "))
         }
         Some(_) => format!("running  {}", label(folder)),
     }

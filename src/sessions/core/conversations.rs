@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use once_cell::unsync::OnceCell;
 
 use super::session::short_id;
 use super::{accounts, moves};
@@ -35,7 +36,12 @@ pub fn all() -> Result<Vec<Summary>> {
 
 /// A conversation by its id, its name, or the start of its id, in that order. Several are an error that lists them.
 pub fn find(name: &str) -> Result<Option<Summary>> {
-    let transcripts = transcripts()?;
+    find_with(name, &OnceCell::new())
+}
+
+/// Like [`find`], for many names. `all` keeps every conversation, once one of the names has needed them read.
+pub fn find_with(name: &str, all: &OnceCell<Vec<Summary>>) -> Result<Option<Summary>> {
+    let transcripts = if all.get().is_some() { Vec::new() } else { transcripts()? };
     // Looking for a name reads every transcript, and a name as long as a short id will not be an id's start by chance.
     let has_id = |path: &&PathBuf| {
         let id = history::session_id(path);
@@ -43,12 +49,10 @@ pub fn find(name: &str) -> Result<Option<Summary>> {
     };
     let mut found = read(&transcripts.iter().filter(has_id).cloned().collect::<Vec<_>>());
     if found.is_empty() && !name.is_empty() {
-        found = without_copies(read(&transcripts));
-        let is_named = |summary: &Summary| summary.name.as_deref() == Some(name);
-        if found.iter().any(is_named) {
-            found.retain(is_named);
-        } else {
-            found.retain(|summary| summary.id.starts_with(name));
+        let all = all.get_or_init(|| without_copies(read(&transcripts)));
+        found.extend(all.iter().filter(|summary| summary.name.as_deref() == Some(name)).cloned());
+        if found.is_empty() {
+            found.extend(all.iter().filter(|summary| summary.id.starts_with(name)).cloned());
         }
     }
     let mut found = without_copies(found);

@@ -37,13 +37,21 @@ pub fn end_all(sessions: &[Session], mut ended: impl FnMut(&Session) -> Result<(
     outcome
 }
 
-fn grace(_session: &Session) -> Duration {
-    Duration::from_millis(terminate::GRACE)
+fn grace(session: &Session) -> Duration {
+    // A loop first has to end the Claude of its round, and then to save its state.
+    Duration::from_millis(if session.kind == Kind::Ralph { 3 * terminate::GRACE } else { terminate::GRACE })
 }
 
 fn request_end(session: &Session) -> Result<()> {
+    let process = session.live_process()?;
+    let record = || session.pane.as_ref()?.record_of(process.pid);
+    ensure!(
+        process.is_alive() || record().is_none_or(|record| record.owner.has_ended()),
+        "{:?} runs in a sandbox with process ids of its own, so it has to be quit in its pane",
+        session.label()
+    );
     let Kind::Background { job } = &session.kind else {
-        return terminate::request(session.live_process()?);
+        return terminate::request(process);
     };
     // Claude Code's daemon would take a signal for a crash, and start the session again.
     let output = session.claude_command()?.args(flags::stop(job)).stdin(Stdio::null()).output()?;

@@ -23,5 +23,6 @@ pub fn repository(folder: &Path) -> Option<&Path> {
     // If the home folder is a repository of dotfiles, every folder in it would otherwise be one project.
     let home = env::home_dir().and_then(|home| home.canonicalize().ok());
     let mut parents = folder.ancestors().take_while(|parent| Some(*parent) != home.as_deref());
-    parents.find(|parent| parent.join(".git").exists())
+    // Some sandboxes leave an empty `.git` folder behind, which git does not take for a repository either.
+    parents.find(|parent| parent.join(".git/HEAD").exists() || parent.join(".git").is_file())
 }

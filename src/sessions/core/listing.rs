@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::accounts;
 use super::drive::{self, Question};
-use super::session::{Kind, Session};
+use super::session::Session;
 use crate::tmux::PaneId;
 
 #[derive(Serialize)]
@@ -33,11 +33,6 @@ pub struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     pub fn new(session: &'a Session) -> Self {
-        let kind = match session.kind {
-            Kind::Interactive => "interactive",
-            Kind::Background { .. } => "background",
-            Kind::Headless => "headless",
-        };
         Self {
             id: &session.id,
             name: session.name.as_deref(),
@@ -47,7 +42,7 @@ impl<'a> Listing<'a> {
             account: accounts::of(&session.transcript).and_then(|account| account.name.as_deref()),
             state: session.state.name(),
             since: session.since / 1000,
-            kind: session.process.map(|_| kind),
+            kind: session.process.map(|_| session.kind.name()),
             remote: session.is_remote,
             pid: session.pid(),
             pane: session.pane.as_ref().map(|pane| pane.id),

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::agent::claude::settings;
+use crate::agent::claude::{registry, settings};
 use crate::badge::{Pane, SPARES};
 use crate::sessions::core::launch::{Launch, LaunchSpec, PreparedServer, ready};
 use crate::sessions::core::{config, project};
@@ -150,11 +150,12 @@ impl Spare {
     }
 
     pub fn is_ready(&self, server: &Server) -> bool {
-        Pane::find(server, &self.id.to_string()).is_ok_and(|pane| pane.record().is_some())
+        Pane::find(server, &self.id.to_string()).is_ok_and(|pane| ready::is_ready(&pane))
     }
 
     /// A spare that is stuck at the trust dialog would repeat a question that the user may have answered since.
     fn is_usable(&self, server: &Server) -> bool {
-        self.is_ready(server) || server.text_of(self.id).is_ok_and(|screen| !ready::is_dialog(&screen))
+        self.is_ready(server)
+            || server.text_of(self.id).is_ok_and(|screen| !registry::shows_first_dialog(&screen))
     }
 }

@@ -1,6 +1,5 @@
 //! A Claude Code conversation, and the process that runs it if there is one.
 
-use std::cmp::Reverse;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -8,7 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::agent::claude::{self, history::Summary};
 use crate::badge::Pane;
-use crate::state::{Badge, Millis};
+use crate::state::{Badge, Millis, Urgency};
 use crate::system::process::Process;
 use crate::tmux::workspace::Place;
 
@@ -30,6 +29,8 @@ pub struct Session {
     /// There is no such file before the first prompt.
     pub transcript: PathBuf,
     pub state: State,
+    /// Its place in the order in which sessions are offered to the user, if that is not just its state's.
+    pub urgency: Option<Urgency>,
     /// When the state last changed, in Unix milliseconds.
     pub since: Millis,
     /// `None` if it is closed.
@@ -63,6 +64,24 @@ pub enum Kind {
     Background { job: String },
     /// `claude -p`, or a program that drives Claude Code through its SDK.
     Headless,
+    /// A Ralph loop. The session's process is the loop, and its conversation is that of the latest round.
+    Ralph,
+}
+
+impl Kind {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Interactive => "interactive",
+            Self::Background { .. } => "background",
+            Self::Headless => "headless",
+            Self::Ralph => "ralph",
+        }
+    }
+
+    /// Whether a person can type to it.
+    pub fn takes_keys(&self) -> bool {
+        matches!(self, Self::Interactive | Self::Background { .. })
+    }
 }
 
 impl State {
@@ -119,7 +138,7 @@ impl Session {
 
     /// The pane that it can be looked at and typed into, or an error that says that there is none.
     pub fn interactive_pane(&self) -> Result<&Pane> {
-        let pane = self.pane.as_ref().filter(|_| self.kind != Kind::Headless);
+        let pane = if self.kind.takes_keys() { self.pane.as_ref() } else { None };
         pane.with_context(|| format!("{:?} is not an interactive session in a tmux pane", self.label()))
     }
 
@@ -161,13 +180,21 @@ impl Session {
             (Some(place), _) => place.to_string(),
             (None, Kind::Background { .. }) => "background".into(),
             (None, Kind::Headless) => "headless".into(),
-            (None, Kind::Interactive) => "terminal".into(),
+            (None, Kind::Interactive | Kind::Ralph) => "terminal".into(),
         })
     }
 
-    /// A key that sorts the session that most needs the user first.
+    /// A key that sorts the session that most needs the user first, in the order of `claude-status next`.
+    /// Of those that need nothing, the one that was used last comes first.
     pub fn urgency(&self) -> impl Ord + use<> {
-        (self.state, Reverse(self.since))
+        let of_state = match self.state {
+            State::Badge(badge) if badge.needs_you() => Urgency::NeedsYou(badge),
+            State::Badge(badge) => Urgency::AtWork(badge),
+            State::Idle | State::Closed => Urgency::Idle,
+        };
+        let urgency = self.urgency.unwrap_or(of_state);
+        let time = if urgency == Urgency::Idle { Millis::MAX - self.since } else { self.since };
+        (self.state == State::Closed, urgency, time)
     }
 }
 

@@ -13,7 +13,8 @@ use crate::tmux::Server;
 /// Starts a session in a folder, or resumes the conversation with this id there, and shows it.
 /// Like [`show::show`], it may take over the terminal.
 pub fn open(folder: &Path, resume: Option<&str>) -> Result<u8> {
-    if let Some(live) = resume.and_then(|id| live::everywhere().into_iter().find(|live| live.id == id)) {
+    if let Some(live) = resume.and_then(|id| live::brief_everywhere().into_iter().find(|live| live.id == id))
+    {
         return show::show(&live);
     }
     let launch = Launch { resume: resume.map(String::from), ..Launch::new(folder, Options::configured()?)? };

@@ -110,7 +110,8 @@ fn act_on(name: &str, action: impl FnOnce(&mut Driver) -> Result<()>) -> Result<
 
 fn capture(name: &str, lines: Option<u32>) -> Result<u8> {
     let session = resolve::live(name)?;
-    let pane = session.interactive_pane()?;
+    // A Ralph loop takes no keys, but has a screen.
+    let pane = session.pane.as_ref().map_or_else(|| session.interactive_pane(), Ok)?;
     let text = tmux::input::text(&pane.server, pane.id, lines.unwrap_or(0))?;
     let all: Vec<&str> = text.trim_end().lines().map(str::trim_end).collect();
     let first = lines.map_or(0, |count| all.len().saturating_sub(count as usize));

@@ -14,8 +14,9 @@ use crate::state::Millis;
 use crate::system::{Sleeper, spawn};
 use crate::tmux::Server;
 
-/// No file changes when Claude fails to start.
-const LONGEST_SLEEP: Millis = 2_000;
+const START_TIMEOUT: Duration = Duration::from_secs(5);
+/// How often to look at a pane whose dialog nobody answers.
+const LONGEST_SLEEP: Millis = 30_000;
 
 /// The prompt goes to the helper through a pipe, so that it is in no file and on no command line.
 pub fn send_later(pane: &Pane, prompt: &str) -> Result<()> {
@@ -40,13 +41,15 @@ pub fn run(pane: &str) -> Result<u8> {
 fn send(pane: &Pane, prompt: &str) -> Result<()> {
     let mut sleeper = Sleeper::new(&[pane.server.pane(pane.id)?.pid]);
     let session = loop {
+        if let Start::Ready(session) = ready::wait(pane, START_TIMEOUT)? {
+            break session;
+        }
         for file in pane.record_files() {
             sleeper.watch(&file);
         }
-        match ready::wait(pane, Duration::ZERO)? {
-            Start::Ready(session) => break session,
-            Start::Asks(_) | Start::TimedOut(_) => sleeper.sleep(None, Some(LONGEST_SLEEP)),
-        };
+        if !ready::is_ready(pane) {
+            sleeper.sleep(None, Some(LONGEST_SLEEP));
+        }
     };
     let report = drive::send(&session, prompt, None);
     ensure!(report.sent, report.message());

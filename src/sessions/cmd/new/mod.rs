@@ -67,7 +67,7 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     }
     let request = Request { prompt, json, deadline: Deadline::after(Some(timeout)) };
 
-    let open = if resume.is_some() || options.name.is_some() { live::everywhere() } else { Vec::new() };
+    let open = if resume.is_some() || options.name.is_some() { live::brief_everywhere() } else { Vec::new() };
     // Two processes on one conversation would each write half of it.
     let wanted_id = if flags::forks(&claude) { None } else { conversation.as_ref().map(|it| &it.id) };
     if let Some(session) = open.iter().find(|session| Some(&session.id) == wanted_id) {

@@ -14,8 +14,6 @@ use crate::sessions::core::terminate::{self, GRACE};
 use crate::system::process::Process;
 use crate::system::signals::end_with_parent;
 
-/// Gives a round's Claude the process id of its loop.
-const LOOP_VARIABLE: &str = "CLAUDE_SESSIONS_LOOP";
 const BUFFERED_LINES: usize = 64;
 
 /// Dropping it ends Claude.
@@ -32,7 +30,6 @@ impl RoundProcess {
         let stdin = tempfile::tempfile()?;
         let stderr = tempfile::tempfile()?;
         stdin.write_all_at(prompt.as_bytes(), 0)?;
-        command.env(LOOP_VARIABLE, process::id().to_string());
         command.stdin(stdin).stdout(Stdio::piped()).stderr(stderr.try_clone()?);
         // If the loop is killed, Claude must not go on spending.
         let mut child = end_with_parent(&mut command).spawn().context("cannot run claude")?;

@@ -65,7 +65,7 @@ pub fn run(Arguments { dry_run, this_provider, track }: Arguments) -> Result<u8>
             saved.position.window.parse::<u32>().ok(),
         )
     });
-    let open: HashSet<String> = live::everywhere().into_iter().map(|session| session.id).collect();
+    let open: HashSet<String> = live::brief_everywhere().into_iter().map(|session| session.id).collect();
     let lost: Vec<&SavedSession> = all_lost.iter().filter(|saved| !open.contains(&saved.id)).collect();
     if lost.is_empty() {
         eprintln!(

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
+use crate::agent::claude::registry;
 use crate::badge::Pane;
 use crate::sessions::core::live;
 use crate::sessions::core::session::Session;
@@ -13,10 +14,10 @@ use crate::tmux::workspace::{Mark, split, windows};
 
 /// What the host prints under the error of a Claude that failed.
 pub const FAILURE_PROMPT: &str = "Claude Code has ended. Press Enter to close.";
-/// Only the screen shows a dialog at the start, and nothing tells of a change to it.
-const SCREEN_POLL_INTERVAL: Millis = 150;
-/// Claude's first hook and its first status come together, but it may have only one: with `--bare` it runs no hooks.
-const WAIT_FOR_BOTH: Duration = Duration::from_secs(3);
+/// No file changes when Claude fails to start, so its pane is looked at this often.
+const POLL_INTERVAL: Millis = 150;
+/// A session usually has a record within moments. One that the watcher does not find is looked for after this long.
+const RECORD_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub enum Start {
     Ready(Box<Session>),
@@ -27,32 +28,35 @@ pub enum Start {
 
 /// An error if Claude has ended, with what it said. A pane that we opened for it is then closed.
 pub fn wait(pane: &Pane, timeout: Duration) -> Result<Start> {
-    let begun = Instant::now();
+    let started = Instant::now();
     let mut sleeper = Sleeper::new(&[]);
-    let mut registered: Option<Instant> = None;
-    let has_both = || pane.record().is_some_and(|record| record.session.activity().is_some());
     loop {
-        // Ending a watch takes the kernel longer than all else that a spare needs.
-        if !has_both() {
+        // Ending a watch takes the kernel longer than all else that a spare needs, so one that is ready gets none.
+        if !is_ready(pane) {
             for file in pane.record_files() {
                 sleeper.watch(&file);
             }
         }
-        // Asked first: once the record has seen a status, the session has its name too.
-        let is_ready = has_both();
-        if let Some(live) = live::in_pane(pane)
-            && (is_ready || registered.get_or_insert_with(Instant::now).elapsed() > WAIT_FOR_BOTH)
+        let is_overdue = started.elapsed() > RECORD_TIMEOUT;
+        let is_asking = pane.record().is_some_and(|record| record.is_asking());
+        if (is_ready(pane) || is_overdue && !is_asking)
+            && let Some(session) = live::in_pane(pane)
         {
-            return Ok(Start::Ready(live.into()));
+            return Ok(Start::Ready(session.into()));
         }
         let screen = screen_unless_failed(pane)?;
-        if is_dialog(&screen) {
+        if (is_asking || is_overdue) && registry::shows_first_dialog(&screen) {
             return Ok(Start::Asks(screen));
-        } else if begun.elapsed() > timeout {
+        } else if started.elapsed() > timeout {
             return Ok(Start::TimedOut(screen));
         }
-        sleeper.sleep(None, Some(SCREEN_POLL_INTERVAL));
+        sleeper.sleep(None, Some(POLL_INTERVAL));
     }
+}
+
+/// Claude Code writes its first status when it is past its first dialogs and takes a prompt.
+pub fn is_ready(pane: &Pane) -> bool {
+    pane.record().is_some_and(|record| record.session.activity().is_some() && !record.owner.has_ended())
 }
 
 pub fn screen_unless_failed(pane: &Pane) -> Result<String> {
@@ -65,16 +69,12 @@ pub fn screen_unless_failed(pane: &Pane) -> Result<String> {
             split::close_views(&pane.server, pane.id);
             windows::close(&pane.server, pane.id);
         }
-        bail!("Claude Code did not start:\n{}", last_words(&screen));
+        bail!("Claude Code did not start:\n{}", error_on(&screen));
     }
     Ok(screen)
 }
 
-pub fn last_words(screen: &str) -> &str {
+/// What Claude printed as it failed.
+pub fn error_on(screen: &str) -> &str {
     screen.trim_end_matches(FAILURE_PROMPT).trim_end()
-}
-
-/// By the last line alone: a resumed conversation can have any words on screen.
-pub fn is_dialog(screen: &str) -> bool {
-    screen.lines().last().is_some_and(|line| line.to_lowercase().contains("enter to confirm"))
 }

@@ -38,8 +38,6 @@ pub struct RunningLoop {
     pub file: PathBuf,
     /// SIGTERM makes it end its Claude, save its state and exit.
     pub process: Process,
-    /// `None` between rounds.
-    pub claude: Option<Process>,
     /// The conversation of the latest round. `None` for the first moment of the first one.
     pub session_id: Option<String>,
 }
@@ -54,9 +52,9 @@ pub fn running() -> Vec<RunningLoop> {
     let paths = fs::read_dir(records_dir()).into_iter().flatten().flatten().map(|entry| entry.path());
     let paths = paths.filter(|path| path.extension().is_some_and(|extension| extension == "json"));
     let if_running = |path| {
-        let LoopRecord { project, file, process, claude, session_id, .. } =
+        let LoopRecord { project, file, process, session_id, .. } =
             Store::new(path, VERSION).load().ok()?;
-        Some(RunningLoop { project, file, process: process.filter(|it| it.is_alive())?, claude, session_id })
+        Some(RunningLoop { project, file, process: process.filter(|it| it.is_alive())?, session_id })
     };
     paths.filter_map(if_running).collect()
 }

@@ -52,7 +52,7 @@ pub fn run() -> Result<u8> {
         let _ = wake_on_exit.send(());
     });
     let watcher = Watcher::new(move |_| _ = wake.try_send(()));
-    watcher.set([live::watch_paths_on(&server), vec![own_file.clone()]].concat());
+    watcher.set([live::watch_paths_of(std::slice::from_ref(&server)), vec![own_file.clone()]].concat());
     providers::prune();
 
     let mut recorded = String::new();
