@@ -30,7 +30,7 @@ fn lists_this_project_with_counts_and_ages_then_all_on_tab() {
 #[test]
 fn a_project_is_its_repository_and_not_a_folder_with_a_like_name() {
     let home = Home::new();
-    home.folder("shop/.git");
+    home.write("shop/.git/HEAD", "");
     conversation(&home, "shop", 1, "At the root");
     conversation(&home, "shop/api", 2, "In a folder");
     conversation(&home, "shop-api", 3, "Next door");

@@ -48,7 +48,7 @@ fn a_step_of_the_wall_clock_hides_no_loop_from_cancel_or_start() {
 fn a_project_has_one_loop_which_cancel_stops_from_any_of_its_folders() {
     let home = project("- [ ] slow\n");
     let _claude = worker(&home);
-    home.folder("project/.git");
+    home.write("project/.git/HEAD", "");
     let inner = home.folder("project/src");
     let mut first = start_until_round(&home, &[], 1);
     let claude = running_claude(&home);

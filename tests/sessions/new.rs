@@ -247,7 +247,7 @@ fn a_first_prompt_is_sent_when_detached_when_attached_and_after_a_dialog() {
         world.fail(&["new", "-d", "-n", "strange", "--prompt", "the third", strange.to_str().unwrap()]);
     assert_has(&complaint, "The prompt will be sent once it is ready.");
     assert_eq!(code, 4);
-    world.run(&["answer", "strange", "yes"]);
+    world.run(&["answer", "strange", "2"]);
     world.request_with("the third");
     assert_eq!(world.claude.requests().len(), 3);
 }

@@ -52,8 +52,7 @@ pub fn running() -> Vec<RunningLoop> {
     let paths = fs::read_dir(records_dir()).into_iter().flatten().flatten().map(|entry| entry.path());
     let paths = paths.filter(|path| path.extension().is_some_and(|extension| extension == "json"));
     let if_running = |path| {
-        let LoopRecord { project, file, process, session_id, .. } =
-            Store::new(path, VERSION).load().ok()?;
+        let LoopRecord { project, file, process, session_id, .. } = Store::new(path, VERSION).load().ok()?;
         Some(RunningLoop { project, file, process: process.filter(|it| it.is_alive())?, session_id })
     };
     paths.filter_map(if_running).collect()
