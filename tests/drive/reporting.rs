@@ -136,11 +136,19 @@ fn the_box_is_found_in_a_narrow_or_low_pane_and_for_a_screen_reader() {
     let rig = Rig::scripted([]);
     let name = "n".repeat(40);
     let pane = rig.start(&name);
-    for (columns, rows) in [(40, 24), (20, 24), (80, 9)] {
+    for (columns, rows) in [(40, 24), (20, 24), (80, 12), (80, 9)] {
         rig.resize(&pane, columns, rows);
-        for prompt in [format!("short {columns}"), format!("{columns} {}", "long ".repeat(400).trim_end())] {
+        for prompt in [
+            format!("short {rows} {columns}"),
+            format!("{rows} {columns} {}", "long ".repeat(400).trim_end()),
+        ] {
             assert_eq!(rig.run(&["send", &name, &prompt, "--wait"]).text(), "Nothing more.");
-            assert_eq!(rig.copies_of(&prompt), 1);
+            let texts = rig.claude.requests().pop().unwrap().texts().concat();
+            // In the lowest pane, a long prompt arrives as a marked paste.
+            assert!(
+                rig.copies_of(&prompt) == 1
+                    || rows == 9 && texts.contains(&prompt) && texts.contains("as my request")
+            );
         }
     }
     rig.run(&["new", "-d", "--name", "w", "--", "--ax-screen-reader"]).text();

@@ -13,7 +13,7 @@ const LONGEST_PIECE: usize = 780;
 const BREAKS_IN_A_PIECE: usize = 2;
 /// It lays out the whole box again after each piece, so the time grows with the square of their number.
 const MOST_PIECES: usize = 1_500;
-/// In a lower pane it marks every paste that has a line break.
+/// In a lower pane it marks every paste that has a line break, and the end of the box can be out of sight.
 const LOWEST_PANE: usize = 12;
 /// A text up to this size fits in the box of any usable pane.
 const SHORT_TEXT: usize = 120;
@@ -29,7 +29,8 @@ pub struct Prompt {
 
 /// The input that types a prompt.
 pub struct Pastes {
-    pub input: String,
+    /// Each of these is written once the one before has changed the box.
+    pub inputs: Vec<String>,
     /// A word that is pasted after a long prompt, and has to be deleted before it is submitted. Claude Code may drop
     /// pastes that it reads along with the next key, and only this word shows that it has taken in the last of them.
     pub end_marker: Option<String>,
@@ -70,13 +71,17 @@ impl Prompt {
     /// For a pane of this height.
     pub fn pastes(&self, rows: usize) -> Pastes {
         let mut pieces: Vec<&str> = pieces(&self.text).take(MOST_PIECES + 1).collect();
-        let is_too_low = rows < LOWEST_PANE && self.text.contains('\n');
-        if pieces.len() > MOST_PIECES || is_too_low {
+        let is_low = rows < LOWEST_PANE;
+        let is_one_line = pieces.len() == 1 && !self.text.contains('\n');
+        if pieces.len() > MOST_PIECES || is_low && !is_one_line {
             pieces = if self.is_command { vec![&self.text] } else { vec![&self.text, AFTER_MARKED_PASTE] };
         }
-        let end_marker = (pieces.len() > 1 || self.size() > SHORT_TEXT).then(|| self.unused_word());
-        let input = pieces.into_iter().chain(end_marker.as_deref()).map(bracketed).collect();
-        Pastes { input, end_marker }
+        if is_low || pieces.len() == 1 && self.size() <= SHORT_TEXT {
+            return Pastes { inputs: pieces.into_iter().map(bracketed).collect(), end_marker: None };
+        }
+        let end_marker = self.unused_word();
+        let input = pieces.into_iter().chain([&*end_marker]).map(bracketed).collect();
+        Pastes { inputs: vec![input], end_marker: Some(end_marker) }
     }
 
     fn unused_word(&self) -> String {
@@ -210,7 +215,7 @@ mod tests {
 
     #[test]
     fn text_cannot_end_its_paste() {
-        let input = Prompt::new("\u{feff}a\x1b[201~\r\n\x03b\r\n", false).unwrap().pastes(50).input;
+        let input = Prompt::new("\u{feff}a\x1b[201~\r\n\x03b\r\n", false).unwrap().pastes(50).inputs.concat();
         assert_eq!(input, "\x1b[200~a␛[201~\n␃b \x1b[201~");
     }
 

@@ -45,9 +45,20 @@ impl InputBox {
         without_spaces(&self.lines.concat())
     }
 
+    /// Whether the word that ended the `earlier` box has been deleted. Screen reader mode then shows it for a while on
+    /// a line of its own.
+    pub fn has_lost_last_word(&self, word: &str, earlier: &Self) -> bool {
+        let is_announced = self.lines != earlier.lines && self.lines.last().is_some_and(|line| line == word);
+        is_announced || !self.text().ends_with(word)
+    }
+
     /// The search goes up from the lower rule, because a long session name can push the upper one aside or wrap it.
     fn above_last_rule(lines: &[String]) -> Option<Self> {
         let last_rule = lines.iter().rposition(|line| is_rule(line))?;
+        if lines[last_rule].contains('↑') {
+            // A very low pane cuts the lower rule off.
+            return Some(Self::new(lines, last_rule + 1, lines.len(), BoxContent::Text));
+        }
         let end = lines[..last_rule].iter().rposition(|line| !is_rule(line))? + 1;
         let Some(start) = lines[..end].iter().rposition(|line| !is_indented(line)) else {
             return Some(Self::new(lines, 0, end, BoxContent::Unclear));
@@ -95,7 +106,7 @@ fn is_indented(line: &str) -> bool {
 fn mark(line: &str) -> Option<BoxContent> {
     let mut characters = line.chars();
     match (characters.next()?, characters.next()) {
-        ('❯' | '>' | '$', Some(NO_BREAK_SPACE)) | ('❯', None) => Some(BoxContent::Text),
+        ('❯' | '>' | '$', Some(NO_BREAK_SPACE)) | ('❯' | '$', None) => Some(BoxContent::Text),
         ('!', Some(NO_BREAK_SPACE) | None) => Some(BoxContent::Shell),
         _ => None,
     }

@@ -13,7 +13,7 @@ use super::outcome::Outcome;
 use super::progress::Progress;
 use super::question;
 use crate::agent::claude::keys::{CLEAR_BOX, KeyAction};
-use crate::agent::claude::prompt::Prompt;
+use crate::agent::claude::prompt::{Pastes, Prompt};
 use crate::agent::claude::screen::{BoxContent, InputBox};
 use crate::state::Millis;
 use crate::system::{self, spawn};
@@ -73,24 +73,7 @@ pub fn fill_box(keyboard: &mut Keyboard, prompt: &Prompt) -> Result<Submission> 
     let (screen, has_stashed) = empty_box(keyboard)?;
     let pastes = prompt.pastes(screen.rows());
     let mut leftover = Leftover { ending: pastes.end_marker.clone().unwrap_or_default(), has_stashed };
-    let mut paste = || {
-        keyboard.write(&screen, &pastes.input)?;
-        let shown = match &pastes.end_marker {
-            None => wait_for_box(keyboard, REACTION_TIMEOUT, |found| {
-                found.content == BoxContent::Text || found.content == BoxContent::Shell && prompt.is_command
-            })?,
-            Some(marker) => {
-                let timeout = REACTION_TIMEOUT + layout_time(prompt);
-                let shown = wait_for_box(keyboard, timeout, |found| found.text().ends_with(marker))?;
-                leftover.ending.clear();
-                let Some((screen, _)) = shown else { return Ok(None) };
-                keyboard.press(&screen, KeyAction::DeleteWord)?;
-                wait_for_box(keyboard, timeout, |found| !found.text().ends_with(marker))?
-            }
-        };
-        Ok(shown)
-    };
-    let shown: Result<Option<(Screen, InputBox)>> = paste();
+    let shown = paste(keyboard, screen, prompt, &pastes, &mut leftover);
     if let Ok(Some((screen, filled))) = shown {
         return Ok(Submission {
             time: system::now(),
@@ -101,9 +84,49 @@ pub fn fill_box(keyboard: &mut Keyboard, prompt: &Prompt) -> Result<Submission> 
             presses: 0,
         });
     }
+    if shown.is_ok() {
+        // Nothing more is on its way, so whatever is in the box is ours.
+        leftover.ending.clear();
+    }
     leftover.clear(keyboard);
     shown?;
     bail!("the text did not show up in the prompt box, so it was not submitted")
+}
+
+/// Returns the box with the whole prompt in it. `None` if it does not show up.
+fn paste(
+    keyboard: &Keyboard,
+    mut screen: Screen,
+    prompt: &Prompt,
+    pastes: &Pastes,
+    leftover: &mut Leftover,
+) -> Result<Option<(Screen, InputBox)>> {
+    let timeout = REACTION_TIMEOUT + layout_time(prompt);
+    let mut filled: Option<InputBox> = None;
+    for input in &pastes.inputs {
+        keyboard.write(&screen, input)?;
+        let has_arrived = |found: &InputBox| match &pastes.end_marker {
+            Some(marker) => found.text().ends_with(marker),
+            None => {
+                let is_text = found.content == BoxContent::Text
+                    || found.content == BoxContent::Shell && prompt.is_command;
+                is_text && filled.as_ref().is_none_or(|before| before.lines != found.lines)
+            }
+        };
+        let Some((next_screen, found)) = wait_for_box(keyboard, timeout, has_arrived)? else {
+            return Ok(None);
+        };
+        screen = next_screen;
+        filled = Some(found);
+    }
+    leftover.ending.clear();
+    match (&pastes.end_marker, filled) {
+        (Some(marker), Some(marked)) => {
+            keyboard.press(&screen, KeyAction::DeleteWord)?;
+            wait_for_box(keyboard, timeout, |found| found.has_lost_last_word(marker, &marked))
+        }
+        (_, filled) => Ok(filled.map(|filled| (screen, filled))),
+    }
 }
 
 /// Returns the screen with the empty box, and whether a draft had to be put aside.
@@ -201,11 +224,14 @@ impl Leftover {
         }
         keyboard.write(&screen, CLEAR_BOX)?;
         let emptied = wait_for_box(keyboard, REACTION_TIMEOUT, |found| found.content == BoxContent::Empty)?;
-        match emptied {
-            // In an empty box, the key brings the stashed draft back.
-            Some((screen, _)) if self.has_stashed => keyboard.press(&screen, KeyAction::Stash),
-            _ => Ok(()),
+        if let Some((screen, _)) = emptied
+            && self.has_stashed
+        {
+            // In an empty box, the key brings the stashed draft back. The next sender has to see it there.
+            keyboard.press(&screen, KeyAction::Stash)?;
+            wait_for_box(keyboard, REACTION_TIMEOUT, |found| found.content != BoxContent::Empty)?;
         }
+        Ok(())
     }
 
     /// The new process inherits the pane's lock, so the next sender waits for it.
