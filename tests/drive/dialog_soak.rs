@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
-use support::{Claude, Home, Reply, Request, wait_for_some};
+use support::{Claude, Home, Reply, Request, wait_for, wait_for_some};
 
 use crate::rig::{Ran, Rig, questions};
 
@@ -40,6 +40,12 @@ pub fn run(version: Option<&str>, rounds: Range<usize>) -> usize {
     for round in rounds {
         let (columns, rows) = [(80, 24), (160, 45), (50, 24)][round / KINDS_OF_ROUND % 3];
         soak.rig.resize(&pane, columns, rows);
+        let rule = "─".repeat(columns as usize);
+        wait_for(
+            "the box at its new width",
+            || pane.screen(),
+            |screen| screen.lines().any(|line| line == rule),
+        );
         let tag = format!("r{round}x");
         match round % KINDS_OF_ROUND {
             0 => soak.permissions(&tag),

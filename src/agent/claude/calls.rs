@@ -92,12 +92,15 @@ fn requests_of(call: &Block) -> Vec<Request> {
 impl Request {
     /// The request that the dialog shows. `None` if it is not among these, or if it could be either of two.
     pub fn shown_in(dialog: &Dialog, requests: &[Self]) -> Option<Self> {
-        let mut matches = requests.iter().filter(|it| it.kind == dialog.kind && it.is_shown_in(dialog));
+        let mut matches = requests.iter().filter(|it| it.is_shown_in(dialog));
         let first = matches.next()?;
         matches.all(|other| other == first).then(|| first.clone())
     }
 
-    fn is_shown_in(&self, dialog: &Dialog) -> bool {
+    pub fn is_shown_in(&self, dialog: &Dialog) -> bool {
+        if self.kind != dialog.kind {
+            return false;
+        }
         let lines: Vec<String> = dialog.subject().iter().map(|line| without_spaces(line)).collect();
         let (body, text) = (lines.concat(), without_spaces(&self.text));
         if self.kind == DialogKind::Plan {

@@ -40,6 +40,16 @@ impl InputBox {
         Self::above_last_rule(&lines).or_else(|| Self::at_end_of_screen(&lines))
     }
 
+    /// Like [`Self::find`], for when the box is known to be open. In screen reader mode, a text that is taller than
+    /// the screen leaves nothing to know it by.
+    pub fn find_or_whole_screen(styled_screen: &str) -> Self {
+        Self::find(styled_screen).unwrap_or_else(|| {
+            let lines: Vec<String> =
+                ansi::plain(styled_screen).trim_end().lines().map(String::from).collect();
+            Self::new(&lines, 0, lines.len(), BoxContent::Unclear)
+        })
+    }
+
     /// What has been typed, as far as it is visible, without any white space.
     pub fn text(&self) -> String {
         without_spaces(&self.lines.concat())

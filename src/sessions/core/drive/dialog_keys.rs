@@ -2,13 +2,14 @@
 //! Claude Code has shown that it has read the one before, so that no key is left over for the next dialog.
 
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::keyboard::{Keyboard, REACTION_TIMEOUT};
 use super::open_dialog::OpenDialog;
-use super::question::time_left;
+use super::question::{requests, time_left};
+use crate::agent::claude::calls::Request;
 use crate::agent::claude::keys::{KeyAction, SUBMIT_FIELD};
 use crate::agent::claude::prompt::paste_into_field;
 use crate::agent::claude::screen::{Dialog, DialogKind};
@@ -16,10 +17,14 @@ use crate::tmux::input::Screen;
 
 pub const REPLACED: &str = "that dialog has been answered, and another has taken its place";
 
-/// A new dialog ignores the keys that would answer it for a little less than this.
+/// A new dialog ignores the keys that would answer it for a little less than this, and puts its pointer back.
 const INPUT_DELAY: Duration = Duration::from_millis(250);
+/// A text field draws what was pasted a moment before it would submit that.
+const FIELD_DELAY: Duration = Duration::from_millis(60);
 /// After this long with no change, a key may have been ignored.
 const RETRY_DELAY: Duration = Duration::from_secs(3);
+/// How long after Claude Code has begun to wait its dialog is drawn and ready, unless a draft holds it back.
+const SURELY_DRAWN: Duration = Duration::from_secs(3);
 const MOST_TRIES: usize = 3;
 /// No list or form takes more moves of the pointer to get through.
 const MOST_MOVES: usize = 60;
@@ -29,6 +34,9 @@ pub struct DialogKeys<'a> {
     open: &'a OpenDialog,
     /// The dialog as it was last seen.
     dialog: Dialog,
+    /// Whether another request for the very same thing may be waiting behind this one.
+    may_have_twin: bool,
+    first_seen: Instant,
 }
 
 #[derive(PartialEq)]
@@ -41,7 +49,10 @@ enum Reaction {
 
 impl<'a> DialogKeys<'a> {
     pub fn new(keyboard: &'a Keyboard, open: &'a OpenDialog, dialog: Dialog) -> Self {
-        Self { keyboard, open, dialog }
+        let is_shown = |request: &&Request| request.is_shown_in(&dialog);
+        let may_have_twin = dialog.kind == DialogKind::Permission
+            && requests(&keyboard.session).iter().filter(is_shown).count() != 1;
+        Self { keyboard, open, dialog, may_have_twin, first_seen: Instant::now() }
     }
 
     pub fn pick(&mut self, indexes: &[usize]) -> Result<()> {
@@ -64,28 +75,54 @@ impl<'a> DialogKeys<'a> {
 
     pub fn enter_text(&mut self, text: &str) -> Result<()> {
         ensure!(!self.dialog.has_typed_text(), "someone has begun to type an answer; finish it in the pane");
-        self.wait_until_ready();
         if let Some(field) = self.dialog.text_choice() {
             self.point_at(field)?;
         } else if self.dialog.kind == DialogKind::Permission {
             self.point_at(self.dialog.no().context("this dialog takes no text")?)?;
             ensure!(self.dialog.can_amend(), "this dialog takes no text; answer no, and then use `send`");
+            self.wait_until_ready();
             self.press_within(KeyAction::Amend)?;
         }
+        self.wait_until_ready();
         self.write_within(&paste_into_field(text))?;
         if !self.dialog.checks().is_empty() {
             // The text is one more checked box, and the button that goes on is under it.
             self.press_within(KeyAction::NextChoice)?;
         }
-        let reaction = self.write(SUBMIT_FIELD, REACTION_TIMEOUT)?;
-        ensure!(reaction != Reaction::Nothing, "Claude did not take the text; it is still in the dialog");
+        let reaction = self.submit_field()?;
+        let is_form_open = self.dialog.kind == DialogKind::Form && reaction == Reaction::Changed;
         // A form moves on to its next field, and after the last one to the button that accepts it.
         match self.dialog.yes() {
-            Some(accept) if reaction == Reaction::Changed && self.dialog.pointer() == Some(accept) => {
-                self.pick(&[accept])
-            }
+            Some(accept) if is_form_open && self.dialog.pointer() == Some(accept) => self.pick(&[accept]),
             _ => Ok(()),
         }
+    }
+
+    fn submit_field(&mut self) -> Result<Reaction> {
+        let field = self.dialog.pointer();
+        for earlier_tries in 0..MOST_TRIES {
+            if let Some(field) = field
+                && earlier_tries > 0
+            {
+                match self.nudge().and_then(|()| self.point_at(field)) {
+                    // The last key was slow, and not ignored.
+                    Err(_) if self.look()?.is_none() => return Ok(Reaction::Closed),
+                    moved => moved?,
+                }
+            }
+            thread::sleep(FIELD_DELAY);
+            self.wait_until_ready();
+            // Where the pointer cannot go away and come back, nothing would show that a second try is safe.
+            let reaction =
+                self.write(SUBMIT_FIELD, if field.is_some() { RETRY_DELAY } else { REACTION_TIMEOUT })?;
+            match reaction {
+                Reaction::Nothing if field.is_none() => break,
+                Reaction::Nothing => {}
+                Reaction::Changed if field.is_some() && !self.may_have_twin => {}
+                _ => return Ok(reaction),
+            }
+        }
+        bail!("Claude did not take the text; it is still in the dialog")
     }
 
     fn check_and_go_on(&mut self, indexes: &[usize]) -> Result<()> {
@@ -115,17 +152,21 @@ impl<'a> DialogKeys<'a> {
                 Reaction::Changed if self.dialog.kind == DialogKind::Form => {
                     bail!("the form was not accepted; it shows:\n{}", self.dialog.body.join("\n"))
                 }
-                // Only the pointer, back in its first place, tells of a second request for the very same thing.
-                Reaction::Changed if self.dialog.pointer() == Some(0) && pointer != Some(0) => return Ok(()),
+                // Only the pointer, back in its first place, tells that the twin has taken this one's place.
+                Reaction::Changed if self.may_have_twin && self.dialog.pointer() != pointer => return Ok(()),
                 _ => {}
             }
         }
         bail!("Claude did not take the answer")
     }
 
+    /// The status can be older than the dialog. That costs only a second try, unless it could be taken for a twin.
     fn wait_until_ready(&self) {
-        let is_timed = self.open.waiting_since > 0 && self.open.answers_given == 0;
-        thread::sleep(if is_timed { time_left(self.open.waiting_since, INPUT_DELAY) } else { INPUT_DELAY });
+        let is_old =
+            self.open.waiting_since > 0 && time_left(self.open.waiting_since, SURELY_DRAWN).is_zero();
+        if !is_old || self.may_have_twin || self.open.answers_given > 0 {
+            thread::sleep(INPUT_DELAY.saturating_sub(self.first_seen.elapsed()));
+        }
     }
 
     /// Moves the pointer to any other choice that is no text field.

@@ -96,7 +96,7 @@ fn from_transcript(session: &Session, id: String) -> Option<Question> {
     })
 }
 
-fn requests(session: &Session) -> Vec<Request> {
+pub(super) fn requests(session: &Session) -> Vec<Request> {
     open_requests(&history::moved_to(&session.transcript).unwrap_or_else(|| session.transcript.clone()))
 }
 

@@ -113,7 +113,7 @@ fn paste(
                 is_text && filled.as_ref().is_none_or(|before| before.lines != found.lines)
             }
         };
-        let Some((next_screen, found)) = wait_for_box(keyboard, timeout, has_arrived)? else {
+        let Some((next_screen, found)) = wait_for_text(keyboard, timeout, has_arrived)? else {
             return Ok(None);
         };
         screen = next_screen;
@@ -123,7 +123,11 @@ fn paste(
     match (&pastes.end_marker, filled) {
         (Some(marker), Some(marked)) => {
             keyboard.press(&screen, KeyAction::DeleteWord)?;
-            wait_for_box(keyboard, timeout, |found| found.has_lost_last_word(marker, &marked))
+            wait_for_text(keyboard, timeout, |found| {
+                let is_same_box =
+                    found.content != BoxContent::Unclear || marked.content == BoxContent::Unclear;
+                is_same_box && found.has_lost_last_word(marker, &marked)
+            })
         }
         (_, filled) => Ok(filled.map(|filled| (screen, filled))),
     }
@@ -157,6 +161,16 @@ fn wait_for_box(
     is_wanted: impl Fn(&InputBox) -> bool,
 ) -> Result<Option<(Screen, InputBox)>> {
     keyboard.wait_for(timeout, |screen| InputBox::find(&screen.styled).filter(&is_wanted))
+}
+
+/// For text that only our own paste can have put at the end of the screen.
+fn wait_for_text(
+    keyboard: &Keyboard,
+    timeout: Duration,
+    is_wanted: impl Fn(&InputBox) -> bool,
+) -> Result<Option<(Screen, InputBox)>> {
+    keyboard
+        .wait_for(timeout, |screen| Some(InputBox::find_or_whole_screen(&screen.styled)).filter(&is_wanted))
 }
 
 impl Submission {
@@ -217,7 +231,11 @@ impl Leftover {
     fn clear_now(&self, keyboard: &Keyboard, timeout: Duration) -> Result<()> {
         let has_arrived =
             |found: &InputBox| found.content != BoxContent::Empty && found.text().ends_with(&self.ending);
-        let Some((screen, _)) = wait_for_box(keyboard, timeout, has_arrived)? else { return Ok(()) };
+        let arrived = match self.ending.is_empty() {
+            true => wait_for_box(keyboard, timeout, has_arrived)?,
+            false => wait_for_text(keyboard, timeout, has_arrived)?,
+        };
+        let Some((screen, _)) = arrived else { return Ok(()) };
         // The key would interrupt a turn.
         if Progress::read(&keyboard.session).is_none_or(|progress| !progress.is_at_rest) {
             return Ok(());
