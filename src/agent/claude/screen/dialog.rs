@@ -93,7 +93,7 @@ impl Dialog {
     fn read_body(&mut self, above: &[&str], limit: usize) -> Option<usize> {
         let top = above[..limit].iter().rposition(|line| is_rule(line));
         let lines = &above[top.unwrap_or(0)..];
-        self.body = lines.iter().filter_map(|line| without_frame(line)).map(String::from).collect();
+        self.body = lines.iter().filter_map(|line| without_frame(line)).collect();
         top
     }
 

@@ -2,23 +2,29 @@
 
 use crate::ansi;
 
+/// Older versions can leave this in a line's gaps, where a rule was drawn before.
+const RULE: char = '─';
 const PANEL_LINES: usize = 24;
 
 /// Text in a form that does not depend on where Claude Code wraps it.
 pub fn without_spaces(text: &str) -> String {
-    text.split_whitespace().collect()
+    text.replace(|character: char| character.is_whitespace() || character == RULE, "")
 }
 
 /// Whether the line is a solid rule across the pane, with which a dialog or the prompt box begins.
 pub(super) fn is_rule(line: &str) -> bool {
-    line.starts_with(['─', '▔'])
+    line.starts_with("──") || line.starts_with('▔') || line.trim_end() == "─"
 }
 
 /// A line of a dialog without its frame. `None` if nothing else is on it.
-pub(super) fn without_frame(line: &str) -> Option<&str> {
+pub(super) fn without_frame(line: &str) -> Option<String> {
+    if is_rule(line) {
+        return None;
+    }
+    let line = line.replace(RULE, " ");
     let line = line.trim();
     let line = line.strip_prefix('│').map_or(line, |rest| rest.strip_prefix(' ').unwrap_or(rest));
-    (!line.is_empty() && !line.starts_with(['─', '▔', '╌'])).then_some(line)
+    (!line.is_empty() && !line.starts_with('╌')).then(|| line.into())
 }
 
 /// The words of the lowest panel on the screen, such as a menu. If there is none, the screen's last lines.
