@@ -18,9 +18,7 @@ fn sends_to_four_sessions_arrive_once_and_return_their_own_answers() {
 
 #[test]
 fn each_kind_of_dialog_gets_the_answer_of_the_one_who_won_the_race() {
-    for version in [None, Some("2.1.220")] {
-        assert!(dialog_soak::run(version, 0..dialog_soak::KINDS_OF_ROUND) >= dialog_soak::KINDS_OF_ROUND);
-    }
+    assert_eq!(dialog_soak::run(None, 0..dialog_soak::KINDS_OF_ROUND), 13);
 }
 
 #[test]

@@ -79,9 +79,15 @@ impl<'a> DialogKeys<'a> {
             self.point_at(field)?;
         } else if self.dialog.kind == DialogKind::Permission {
             self.point_at(self.dialog.no().context("this dialog takes no text")?)?;
-            ensure!(self.dialog.can_amend(), "this dialog takes no text; answer no, and then use `send`");
             self.wait_until_ready();
-            self.press_within(KeyAction::Amend)?;
+            // The hint about this key is not always drawn, so only its effect tells whether it works.
+            let timeout = if self.dialog.can_amend() { REACTION_TIMEOUT } else { RETRY_DELAY };
+            let reaction = self.write(&self.keyboard.keymap.input(KeyAction::Amend)?, timeout)?;
+            ensure!(reaction != Reaction::Closed, REPLACED);
+            ensure!(
+                reaction == Reaction::Changed,
+                "this dialog takes no text; answer no, and then use `send`"
+            );
         }
         self.wait_until_ready();
         self.write_within(&paste_into_field(text))?;
