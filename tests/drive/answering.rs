@@ -49,7 +49,12 @@ fn questions_and_plans_take_text_and_can_be_declined() {
     let rig = Rig::scripted([
         Reply::on("paint").tool("toolu_1", "AskUserQuestion", colour()),
         Reply::on("toolu_1").tool("toolu_2", "AskUserQuestion", questions(&[("Sizes?", ["S", "L"], true)])),
-        Reply::on("toolu_2").tool("toolu_3", "AskUserQuestion", colour()),
+        Reply::on("toolu_2").tool(
+            "toolu_both",
+            "AskUserQuestion",
+            questions(&[("Sides?", ["L", "R"], true)]),
+        ),
+        Reply::on("toolu_both").tool("toolu_3", "AskUserQuestion", colour()),
         Reply::on("think").tool("toolu_4", "EnterPlanMode", json!({})),
         Reply::on("toolu_4").tool("toolu_5", "Write", plan),
         Reply::on("toolu_5").tool("toolu_6", "ExitPlanMode", json!({})),
@@ -64,6 +69,10 @@ fn questions_and_plans_take_text_and_can_be_declined() {
     assert_eq!(rig.run(&["wait", "w", "--json"]).json(4)["dialog"]["takes_several"], true);
     rig.run(&["answer", "w", "Huge"]).text();
     rig.wait_for_request(r#"Sizes?\"=\"Huge\""#);
+
+    rig.run(&["wait", "w"]).fails(4, "Sides?");
+    rig.run(&["answer", "w", "2,1"]).text();
+    rig.wait_for_request(r#"Sides?\"=\"L, R\""#);
 
     rig.run(&["wait", "w"]).fails(4, "Which colour?");
     rig.run(&["answer", "w", "no"]).text();

@@ -24,7 +24,6 @@ pub enum KeyAction {
     AcceptChoice,
     /// Add a comment to a permission's answer.
     Amend,
-    NextQuestion,
 }
 
 /// The bindings that the user has changed.
@@ -58,7 +57,6 @@ impl KeyAction {
             Self::PreviousChoice => ("Select", "select:previous", &["up", "ctrl+p"]),
             Self::AcceptChoice => ("Select", "select:accept", &["enter"]),
             Self::Amend => ("Confirmation", "confirm:nextField", &["tab"]),
-            Self::NextQuestion => ("Tabs", "tabs:next", &["tab", "right"]),
         }
     }
 }

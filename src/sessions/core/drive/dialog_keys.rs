@@ -139,7 +139,14 @@ impl<'a> DialogKeys<'a> {
                 self.write_within(&(index + 1).to_string())?;
             }
         }
-        self.finish(&self.keyboard.keymap.input(KeyAction::NextQuestion)?, Self::nudge)
+        // The button that goes on is under the text field.
+        let field = self.dialog.text_choice().context("the question has no button to submit it")?;
+        self.finish(SUBMIT_FIELD, |keys| {
+            keys.point_at(field)?;
+            keys.press_within(KeyAction::NextChoice)?;
+            thread::sleep(FIELD_DELAY);
+            Ok(())
+        })
     }
 
     /// Presses the key that closes the dialog. `prepare` has to move the pointer, which proves that Claude Code has
