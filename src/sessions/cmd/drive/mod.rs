@@ -84,8 +84,7 @@ impl Command {
                 let is_text = text || answer == "-";
                 let words = input::read(answer, Deadline::default())?;
                 let answer = if is_text { Answer::Text(words) } else { Answer::parse(&words) };
-                drive::answer(&drive::find_session(&name, Deadline::default())?, id.as_deref(), &answer)
-                    .map(|()| 0)
+                drive::answer(&drive::find_session(&name)?, id.as_deref(), &answer).map(|()| 0)
             }
             Self::Steer { name, text } => {
                 let prompt = Prompt::new(&input::read(text, Deadline::default())?, false)?;

@@ -1,4 +1,9 @@
+use std::sync::mpsc;
+use std::thread;
 use std::time::{Duration, Instant};
+
+/// Even the shortest timeout leaves this long for work that does not have to wait for anything.
+const SHORTEST_RUN: Duration = Duration::from_millis(700);
 
 /// The moment at which a command's `--timeout` runs out, if it has one.
 #[derive(Clone, Copy, Default)]
@@ -19,6 +24,14 @@ impl Deadline {
 
     pub fn has_passed(self) -> bool {
         self.left() == Some(Duration::ZERO)
+    }
+
+    /// For work that can block and knows no deadline. `None` if the deadline comes first, and the work is abandoned.
+    pub fn run<T: Send + 'static>(self, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+        let Some(left) = self.left() else { return Some(work()) };
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || sender.send(work()));
+        receiver.recv_timeout(left.max(SHORTEST_RUN)).ok()
     }
 
     /// The span, or the time that is left if that is less.

@@ -1,8 +1,6 @@
 //! The session that is being driven, and sleeping until it changes.
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
-use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -33,23 +31,17 @@ pub struct Driver {
     must_poll: bool,
 }
 
-/// Like [`resolve::live`], but it outlasts a stalled tmux server, and gives up at the deadline.
-pub fn find_session(name: &str, deadline: Deadline) -> Result<Session> {
-    let (sender, receiver) = mpsc::channel();
-    let name = name.to_owned();
-    thread::spawn(move || {
-        let first_try = Instant::now();
-        loop {
-            let this_try = Instant::now();
-            let found = resolve::live(&name);
-            let has_pane = found.as_ref().is_ok_and(|session| session.pane.is_some());
-            if has_pane || this_try.elapsed() < STALLED_SEARCH || first_try.elapsed() > REACTION_TIMEOUT {
-                return sender.send(found);
-            }
+/// Like [`resolve::live`], but it outlasts a stalled tmux server.
+pub fn find_session(name: &str) -> Result<Session> {
+    let first_try = Instant::now();
+    loop {
+        let this_try = Instant::now();
+        let found = resolve::live(name);
+        let has_pane = found.as_ref().is_ok_and(|session| session.pane.is_some());
+        if has_pane || this_try.elapsed() < STALLED_SEARCH || first_try.elapsed() > REACTION_TIMEOUT {
+            return found;
         }
-    });
-    let timeout = deadline.left().map_or(Duration::MAX, |left| left.max(STALLED_SEARCH));
-    receiver.recv_timeout(timeout).map_err(|_| Outcome::TimedOut)?
+    }
 }
 
 impl Driver {
@@ -66,7 +58,8 @@ impl Driver {
     }
 
     pub fn find(name: &str, deadline: Deadline) -> Result<Self> {
-        Self::new(find_session(name, deadline)?, deadline)
+        let name = name.to_owned();
+        deadline.run(move || Self::new(find_session(&name)?, deadline)).ok_or(Outcome::TimedOut)?
     }
 
     /// A session that waited for its own turn to end would wait for ever.

@@ -1,6 +1,8 @@
 //! What the badge's record says of a session, in the terms that driving needs.
 
 use std::path::PathBuf;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
@@ -8,6 +10,9 @@ use crate::agent::claude::history;
 use crate::agent::claude::status_file::{self, StatusFile};
 use crate::sessions::core::session::{Session, State};
 use crate::state::{Activity, Ending, Millis};
+
+/// How long a watcher that has only just started gets to notice a session.
+const RECORD_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// All times are on the wall clock, as those of the transcript are.
 pub struct Progress {
@@ -65,7 +70,13 @@ impl Progress {
     pub(super) fn follow(session: &Session) -> Result<PathBuf> {
         let pane = session.interactive_pane()?;
         pane.registry().ensure_watcher()?;
-        let record = session.pid().and_then(|pid| pane.record_of(pid));
+        let start = Instant::now();
+        let record = loop {
+            match pane.record_of(session.live_process()?.pid) {
+                None if start.elapsed() < RECORD_TIMEOUT => thread::sleep(Duration::from_millis(20)),
+                record => break record,
+            }
+        };
         record.and_then(|record| pane.record_path(&record)).with_context(|| {
             format!(
                 "{:?} runs without the claude-status plugin; start sessions with `claude-sessions new`",

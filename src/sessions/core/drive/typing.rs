@@ -270,7 +270,7 @@ impl Leftover {
 /// The other end of [`Leftover::clear_in_background`].
 pub fn finish_clearing(session_id: &str, leftover: &Leftover) -> Result<()> {
     let deadline = Deadline::default();
-    let session = find_session(session_id, deadline)?;
+    let session = find_session(session_id)?;
     let keyboard = Keyboard { keymap: keyboard::keymap(&session), session, deadline, lock: None };
     leftover.clear_now(&keyboard, REACTION_TIMEOUT)
 }
