@@ -34,6 +34,8 @@ pub enum Message {
     Variable(RecordId, String, String),
     /// Look for records and sessions that nobody has told of.
     Rescan,
+    /// An agent is about to start in the account with this config folder.
+    ConfigDir(PathBuf),
     Leave,
 }
 
@@ -91,6 +93,12 @@ impl Registry {
     /// Starts the watcher if there is none, or else has it look for what it may have missed.
     pub fn ensure_watcher(&self) -> Result<()> {
         self.watcher_pipe().map_or_else(|| self.start_watcher(), Ok)?.send(&Message::Rescan);
+        Ok(())
+    }
+
+    /// Has the watcher look for new sessions in one more account. It learns of others only from their first hook.
+    pub fn watch_config_dir(&self, config_dir: PathBuf) -> Result<()> {
+        self.watcher_pipe().map_or_else(|| self.start_watcher(), Ok)?.send(&Message::ConfigDir(config_dir));
         Ok(())
     }
 

@@ -3,7 +3,7 @@ use std::path::Path;
 use serde_json::json;
 use support::{Home, Reply, Server, on_every_tmux, stdout_of, wait_for_eq};
 
-use crate::world::{World, assert_has, pane_of, started, text};
+use crate::world::{World, assert_has, failure, pane_of, started, text};
 
 #[test]
 fn in_the_users_server_it_opens_a_badged_window_whatever_the_names() {
@@ -250,4 +250,15 @@ fn a_first_prompt_is_sent_when_detached_when_attached_and_after_a_dialog() {
     world.run(&["answer", "strange", "2"]);
     world.request_with("the third");
     assert_eq!(world.claude.requests().len(), 3);
+}
+
+#[test]
+fn a_session_at_its_first_dialog_is_listed_in_any_account() {
+    let world = World::new();
+    world.home.write("another/.claude.json", std::fs::read(world.home.path(".claude.json")).unwrap());
+    world.start(&[]);
+    let mut new = world.command(&["new", "-d", "--name", "fresh"]);
+    new.arg(world.home.folder("strange"));
+    assert_eq!(failure(new.env("CLAUDE_CONFIG_DIR", world.home.folder("another"))).0, 4);
+    assert_eq!(world.column("name", &["--status", "question"]), ["fresh"]);
 }

@@ -60,6 +60,11 @@ impl Watcher<'_> {
                     self.schedule(Task::Follow(id), Duration::ZERO);
                 }
                 Message::Rescan => self.schedule(Task::Rescan, Duration::ZERO),
+                Message::ConfigDir(folder) => {
+                    if self.config_dirs.insert(folder) {
+                        self.schedule(Task::Discover, Duration::ZERO);
+                    }
+                }
                 Message::Leave => {
                     let _ = self.registry.close_inbox(&self.inbox);
                     return false;

@@ -18,7 +18,7 @@ use tempfile::TempPath;
 
 use crate::agent::claude::provider::Provider;
 use crate::agent::claude::settings::Settings;
-use crate::agent::claude::{flags, plugin};
+use crate::agent::claude::{self, flags, plugin};
 use crate::badge::Pane;
 use crate::sessions::core::launch::ready::FAILURE_PROMPT;
 use crate::sessions::core::launch::{LaunchSpec, private_files};
@@ -78,6 +78,8 @@ fn run_claude(spec: &LaunchSpec, pane: &Pane) -> Result<u8> {
         if let Err(error) = restore::tracker::ensure(&pane.server, pane.server_pid) {
             eprintln!("claude-sessions: this session cannot be restored later: {error:#}");
         }
+        // Only the watcher finds a session that a dialog holds up at its start. Without it, hooks still give badges.
+        let _ = pane.registry().watch_config_dir(claude::config_dir());
         let value = match settings {
             Settings::Argument(value) => value.clone(),
             Settings::PrivateFile(json) => {

@@ -8,15 +8,15 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use crate::badge::Pane;
-use crate::sessions::core::drive;
+use crate::sessions::core::drive::{self, Outcome};
 use crate::sessions::core::launch::ready::{self, Start};
 use crate::state::Millis;
 use crate::system::{Sleeper, spawn};
 use crate::tmux::Server;
 
 const START_TIMEOUT: Duration = Duration::from_secs(5);
-/// How often to look at a pane whose dialog nobody answers.
-const LONGEST_SLEEP: Millis = 30_000;
+/// No file changes when a dialog closes that only the screen showed.
+const LONGEST_SLEEP: Millis = 2_000;
 
 /// The prompt goes to the helper through a pipe, so that it is in no file and on no command line.
 pub fn send_later(pane: &Pane, prompt: &str) -> Result<()> {
@@ -40,18 +40,18 @@ pub fn run(pane: &str) -> Result<u8> {
 
 fn send(pane: &Pane, prompt: &str) -> Result<()> {
     let mut sleeper = Sleeper::new(&[pane.server.pane(pane.id)?.pid]);
-    let session = loop {
-        if let Start::Ready(session) = ready::wait(pane, START_TIMEOUT)? {
-            break session;
-        }
+    loop {
         for file in pane.record_files() {
             sleeper.watch(&file);
         }
-        if !ready::is_ready(pane) {
-            sleeper.sleep(None, Some(LONGEST_SLEEP));
+        if let Start::Ready(session) = ready::wait(pane, START_TIMEOUT)? {
+            let report = drive::send(&session, prompt, None);
+            // A dialog can follow the first one, or still be closing.
+            if report.sent || !matches!(report.outcome, Outcome::NeedsYou(_)) {
+                ensure!(report.sent, report.message());
+                return Ok(());
+            }
         }
-    };
-    let report = drive::send(&session, prompt, None);
-    ensure!(report.sent, report.message());
-    Ok(())
+        sleeper.sleep(None, Some(LONGEST_SLEEP));
+    }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 
 use crate::agent::claude::registry;
-use crate::badge::Pane;
+use crate::badge::{Pane, Record};
 use crate::sessions::core::live;
 use crate::sessions::core::session::Session;
 use crate::state::Millis;
@@ -38,8 +38,11 @@ pub fn wait(pane: &Pane, timeout: Duration) -> Result<Start> {
             }
         }
         let is_overdue = started.elapsed() > RECORD_TIMEOUT;
-        let is_asking = pane.record().is_some_and(|record| record.is_asking());
-        if (is_ready(pane) || is_overdue && !is_asking)
+        let record = pane.record();
+        let is_asking = record.as_ref().is_some_and(Record::is_asking);
+        let is_starting =
+            record.is_some_and(|record| record.owner.adapter().is_some() && record.conversation.id.is_none());
+        if (is_ready(pane) || is_overdue && !is_starting)
             && let Some(session) = live::in_pane(pane)
         {
             return Ok(Start::Ready(session.into()));

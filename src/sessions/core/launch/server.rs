@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::environment;
 use super::spec::LaunchSpec;
-use crate::badge::{self, Pane, Registry};
+use crate::badge::{self, Pane};
 use crate::sessions::core::config;
 use crate::system::{self, spawn::Environment};
 use crate::tmux::workspace::Mark;
@@ -66,13 +66,7 @@ impl PreparedServer {
         if plugin::loaded_binary(server)?.is_none() {
             plugin::load(server, &system::status_binary()?, Some(&env::current_exe()?))?;
         }
-        let server_pid = server.pid()?;
-        // Only the watcher finds a session that a dialog holds up at its start.
-        let registry = Registry::new(server, server_pid);
-        if !registry.is_watched() {
-            registry.ensure_watcher()?;
-        }
-        Ok(Self { server: server.clone(), server_pid, is_ours })
+        Ok(Self { server: server.clone(), server_pid: server.pid()?, is_ours })
     }
 
     /// In the user's server, their current session. Otherwise each project has one.
