@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 
 use super::folder::folder;
 use crate::state::Millis;
@@ -29,10 +30,13 @@ pub fn note_failures(folder: &Path, subject: String) {
     }));
 }
 
+/// An error from before this server made its socket is left out: hooks do fail when their server has ended.
 pub fn last_error(server: &Server) -> Option<(Millis, String)> {
     let text = fs::read_to_string(folder(server).ok()?.join(LAST_ERROR)).ok()?;
     let (time, error) = text.split_once(' ')?;
-    Some((time.parse().ok()?, error.to_owned()))
+    let time: Millis = time.parse().ok()?;
+    let started = server.socket().metadata().and_then(|socket| socket.modified()).unwrap_or(UNIX_EPOCH);
+    (UNIX_EPOCH + Duration::from_millis(time + 1) > started).then(|| (time, error.to_owned()))
 }
 
 fn dated(error: &str) -> String {

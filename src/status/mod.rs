@@ -9,6 +9,7 @@ mod jump;
 mod list;
 mod menu;
 mod notify;
+mod notify_check;
 mod refresh;
 mod setup;
 mod target;

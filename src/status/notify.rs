@@ -16,13 +16,15 @@ use crate::state::Badge;
 use crate::tmux::{Client, Server};
 use crate::{system, text};
 
-const CHANNELS: &str = "@claude_notify";
-const STATES: &str = "@claude_notify_states";
-const COMMAND: &str = "@claude_notify_command";
+pub(super) const CHANNELS: &str = "@claude_notify";
+pub(super) const STATES: &str = "@claude_notify_states";
+pub(super) const COMMAND: &str = "@claude_notify_command";
+pub(super) const CHANNEL_NAMES: [&str; 7] =
+    ["message", "bell", "terminal", "osc9", "osc777", "osc99", "desktop"];
 
-struct Notice {
-    title: String,
-    body: String,
+pub(super) struct Notice {
+    pub title: String,
+    pub body: String,
     /// All the variables of the programs that are run for it.
     environment: Vec<(String, String)>,
 }
@@ -35,12 +37,7 @@ pub fn send(Notification { registry, record, states, environment }: Notification
         picked => words(picked).any(|name| name == state.name()),
     };
     let Some(state) = states.into_iter().find(is_picked) else { return Ok(()) };
-    let channels = match channels.as_str() {
-        "" if command.is_empty() => return Ok(()),
-        "off" | "0" => return Ok(()),
-        "on" | "1" => "message bell",
-        channels => channels,
-    };
+    let Some(channels) = channels_in(&channels, &command) else { return Ok(()) };
     let mut entries = badge::list(server)?;
     entries.retain(|entry| entry.record.as_ref().is_some_and(|listed| listed.is_same_session(record)));
     let clients = server.clients()?;
@@ -65,11 +62,25 @@ pub fn send(Notification { registry, record, states, environment }: Notification
     sent.into_iter().collect()
 }
 
-fn words(list: &str) -> impl Iterator<Item = &str> {
+/// The list of channels that the option's value stands for. `None` if nothing is sent, not even to the command.
+pub(super) fn channels_in<'a>(option: &'a str, command: &str) -> Option<&'a str> {
+    match option {
+        "" if command.is_empty() => None,
+        "off" | "0" => None,
+        "on" | "1" => Some("message bell"),
+        channels => Some(channels),
+    }
+}
+
+pub(super) fn words(list: &str) -> impl Iterator<Item = &str> {
     list.split([',', ' ']).filter(|word| !word.is_empty())
 }
 
 impl Notice {
+    pub fn new(title: &str, body: &str) -> Self {
+        Self { title: title.into(), body: text::fit(body, 200), environment: Vec::new() }
+    }
+
     fn about(entry: &Entry, record: &Record, state: Badge, wanted: Option<&str>) -> Self {
         let who = record.owner.adapter().map_or("A job", |adapter| adapter.agent_title());
         let what = match state {
@@ -92,7 +103,7 @@ impl Notice {
         if let Some(wanted) = wanted {
             body += &format!(": {wanted}");
         }
-        Self { title: format!("{who} {what}"), body: text::fit(&body, 200), environment: Vec::new() }
+        Self::new(&format!("{who} {what}"), &body)
     }
 
     fn start(&self, command: &mut Command) -> Result<()> {
@@ -106,7 +117,7 @@ impl Notice {
         Ok(())
     }
 
-    fn deliver(&self, channel: &str, server: &Server, clients: &[Client]) -> Result<()> {
+    pub fn deliver(&self, channel: &str, server: &Server, clients: &[Client]) -> Result<()> {
         let Self { title, body, .. } = self;
         let to_terminals = |sequence: &dyn Fn(&Client) -> String| {
             clients
@@ -132,13 +143,11 @@ impl Notice {
             }),
             "desktop" => self.start(&mut self.desktop_command()),
             "command" => Ok(()),
-            _ => bail!(
-                "{CHANNELS} has {channel:?}; it takes message, bell, terminal, osc9, osc777, osc99, desktop"
-            ),
+            _ => bail!("{CHANNELS} has {channel:?}; it takes {}", CHANNEL_NAMES.join(", ")),
         }
     }
 
-    fn desktop_command(&self) -> Command {
+    pub fn desktop_command(&self) -> Command {
         if cfg!(target_os = "macos") {
             let script =
                 "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run";

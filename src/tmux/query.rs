@@ -25,6 +25,12 @@ impl Server {
         self.run(&Script::of(["display", "-p", "-t", target, format]))
     }
 
+    /// A pane as the user sees it: `work:2 api`, or `work:2.1 api` in a window that has several. `None` if it is gone.
+    pub fn pane_name(&self, pane: PaneId) -> Option<String> {
+        self.find_pane(&pane.to_string()).ok()?;
+        self.expand(&pane.to_string(), "#S:#I#{?#{==:#{window_panes},1},,.#P} #W").ok()
+    }
+
     /// What the pane shows, with wrapped lines joined and empty ones left out.
     pub fn text_of(&self, pane: PaneId) -> Result<String> {
         let screen = self.run(&Script::of(["capture-pane", "-pJt", &pane.to_string()]))?;

@@ -2,8 +2,9 @@
 
 use std::fs;
 
+use claude_status::badge;
 use serde_json::json;
-use support::{Pane, claude_status, stdout_of};
+use support::{Pane, claude_status, stdout_of, wait_for};
 
 use crate::project::{binary_of_version, next_version};
 use crate::user::{User, assert_says, outcome};
@@ -73,8 +74,15 @@ fn the_tmux_half() {
     let (pane, early) = (server.pane("main:"), server.new_window("early"));
     user.claude.start(&early, "");
     stdout_of(pane.command(claude_status()).args(["setup", "--tmux"]));
-    assert_says(&fix_for(&pane, "warn  the Claude in main:@1.%1 has not reported"), "restart");
-    assert_says(&fix_for(&pane, "warn  prefix g does something else"), "@claude_next_key");
+    wait_for("the session", || doctor(&pane).1, |said| said.contains("ok    sessions that report: 1"));
+    assert_says(&doctor(&pane).1, "ok    the keys after the prefix are N next, b back, G menu");
+    server.run(&["unbind", "b"]);
+    assert_says(&fix_for(&pane, "warn  prefix b does not run back"), "@claude_back_key");
+
+    let ours = claude_status::tmux::Server::at(server.socket());
+    badge::watcher::clear_all(&badge::Registry::new(&ours, server.pid() as u32)).unwrap();
+    fix_for(&pane, "warn  the Claude in main:1 early has not been noticed");
+    mend(&pane, "warn  the server's watcher is not running");
 
     assert_says(&user.status(&["-S", server.socket().to_str().unwrap(), "doctor"]), "hooks are in place");
 
@@ -95,7 +103,15 @@ fn the_tmux_half() {
     mend(&pane, "FAIL  the server runs ~/moved/claude-status, which is missing");
 
     stdout_of(pane.command("sh").args(["-c", "echo not json | \"$0\" hook"]).arg(claude_status()));
-    fix_for(&pane, "warn  a hook failed");
+    fix_for(&pane, "ago: a hook in pane main:0 ");
+
+    // What a hook says of a server that has ended is nothing to the next one.
+    server.kill();
+    stdout_of(pane.command(claude_status()).arg("stop"));
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    let next = support::Server::on_socket(&user.home, server.socket(), "source-file ~/.tmux.conf");
+    let said = doctor(&next.pane("main:")).1;
+    assert!(said.contains("hooks are in place") && !said.contains("failed"), "{said}");
 }
 
 #[test]
@@ -115,4 +131,34 @@ fn what_the_shell_plugin_has_left() {
     mend(&pane, "warn  Claude Code still has the shell plugin");
     mend(&pane, "warn  tmux still has a hook of the shell plugin");
     assert_says(&fix_for(&pane, "warn  ~/.tmux.conf still loads the shell plugin"), "@plugin 'someone/");
+}
+
+#[test]
+fn notifications() {
+    let user = User::new();
+    let server = user.start_tmux();
+    let (pane, client) = (server.pane("main:"), server.attach());
+    stdout_of(pane.command(claude_status()).arg("load"));
+    let test = || outcome(pane.command(claude_status()).args(["doctor", "--notify"])).1;
+    let set = |option: &str, value: &str| drop(server.run(&["set", "-g", option, value]));
+    assert_says(&test(), "FAIL  notifications are off");
+
+    set("@claude_notify", "mesage");
+    assert_says(&fix_for(&pane, "warn  @claude_notify has \"mesage\""), "message bell");
+    set("@claude_notify_states", "done,finished");
+    assert_says(&fix_for(&pane, "warn  @claude_notify_states has \"finished\""), "question");
+    set("@claude_notify_command", "echo 'unclosed");
+    fix_for(&pane, "warn  @claude_notify_command is not valid");
+
+    set("display-time", "60000");
+    set("@claude_notify", "message");
+    set("@claude_notify_states", "done");
+    set("@claude_notify_command", "echo \"$CLAUDE_STATUS_TITLE\" >told");
+    assert_says(&doctor(&pane).1, "ok    notifications go to: message, command");
+    assert!(!user.home.path("told").exists());
+    assert_says(&test(), "ok    sent a test to command");
+    client.wait_for_status("This is a test");
+    assert_eq!(fs::read_to_string(user.home.path("told")).unwrap(), "Claude has a question\n");
+    set("@claude_notify_command", "echo no route >&2; exit 3");
+    assert_says(&test(), "FAIL  the test to command failed: no route");
 }

@@ -58,7 +58,7 @@ fn one_script_sets_up_everything_and_uninstall_undoes_it_under_a_live_session() 
         "Already set up: nothing was changed."
     );
     let verdict = stdout_of(shell.command("claude-status").arg("doctor"));
-    assert!(!verdict.contains("fix:") && verdict.contains("panes that report: 1"), "{verdict}");
+    assert!(!verdict.contains("fix:") && verdict.contains("sessions that report: 1"), "{verdict}");
     assert_eq!(watchers(&work).len(), 1);
 
     assert_says(&stdout_of(shell.command("claude-status").arg("uninstall")), "Left an empty");

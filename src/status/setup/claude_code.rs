@@ -11,6 +11,7 @@ use crate::agent::claude::status_file::{self, StatusFile};
 use crate::agent::claude::{plugin_files, program};
 use crate::system::process::Process;
 use crate::text::short_path;
+use crate::tmux::PaneId;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -72,11 +73,17 @@ pub fn has_our_marketplace() -> bool {
         .is_some_and(|folder| folder == ours || links::is_same_file(&folder, &ours))
 }
 
-/// The Claude Code processes that run now, by their status files.
-pub fn live_sessions() -> Vec<(Process, StatusFile)> {
-    let session =
-        |process: Process| Some((process, StatusFile::read(&status_file::path(process.pid), process)?));
+/// The Claude Code processes that run now, each with the pane that it was started in.
+pub fn live_sessions() -> Vec<(Process, Option<PaneId>)> {
+    let session = |process: Process| {
+        Some((process, StatusFile::read(&status_file::path(process.pid), process)?.tmux.and_then(pane_in)))
+    };
     status_file::pids().into_iter().filter_map(Process::find).filter_map(session).collect()
+}
+
+/// The pane of a target such as `work:@2.%3`.
+fn pane_in(target: String) -> Option<PaneId> {
+    target.rsplit('.').next()?.parse().ok()
 }
 
 /// Settings that a tool such as home-manager generates can only be changed at their source.

@@ -20,7 +20,11 @@ pub enum Command {
     /// Install the Claude Code plugin, and link the commands into ~/.local/bin
     Setup(install::Options),
     /// Check each step from Claude Code to the tab, and give the fix for what is broken
-    Doctor,
+    Doctor {
+        /// Also send a test notification to each channel
+        #[arg(long)]
+        notify: bool,
+    },
     /// Undo the set-up, and take the badges out of the running tmux
     Uninstall,
     /// Show a message to every client. The install in the background reports by it
@@ -32,7 +36,7 @@ impl Command {
     pub fn run(self, server: Server) -> Result<u8> {
         match self {
             Self::Setup(options) => install::run(&server, &options),
-            Self::Doctor => doctor::run(&server),
+            Self::Doctor { notify } => doctor::run(&server, notify),
             Self::Uninstall => uninstall::run(server),
             Self::Message { seconds, text } => {
                 for client in server.clients()? {

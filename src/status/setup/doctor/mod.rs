@@ -3,6 +3,7 @@
 mod claude_checks;
 mod finding;
 mod leftovers;
+mod session_checks;
 mod tmux_checks;
 
 use std::io::{self, Write};
@@ -12,10 +13,10 @@ use finding::Finding;
 
 use crate::tmux::Server;
 
-pub fn run(server: &Server) -> Result<u8> {
+pub fn run(server: &Server, sends_test: bool) -> Result<u8> {
     let sections = [
         ("Claude Code", claude_checks::check()),
-        ("tmux", tmux_checks::check(server)?),
+        ("tmux", tmux_checks::check(server, sends_test)?),
         ("Left over", leftovers::check(server)),
     ];
     let mut out = io::stdout();

@@ -1,22 +1,16 @@
-//! From the tmux server to the tab, and the sessions that run in it.
+//! From the tmux server to the tab.
 
 use anyhow::Result;
 
 use super::finding::{Finding, check_version, failure, ok, warning};
-use crate::badge::{self, Entry};
-use crate::status::setup::claude_code;
-use crate::system::{self, process::lineage};
-use crate::text::age;
-use crate::tmux::plugin::{
-    self, BADGE_FORMAT,
-    keys::{self, KeyUse},
-    tabs,
-};
+use super::session_checks;
+use crate::tmux::plugin::keys::{self, KeyUse};
+use crate::tmux::plugin::{self, BADGE_FORMAT, tabs};
 use crate::tmux::{Server, format};
 
 const LOAD: &str = "claude-status load";
 
-pub fn check(server: &Server) -> Result<Vec<Finding>> {
+pub fn check(server: &Server, sends_test: bool) -> Result<Vec<Finding>> {
     let (major, minor) = match server.version() {
         Ok(version) => version,
         Err(_) if !server.can_exist() => {
@@ -40,7 +34,8 @@ pub fn check(server: &Server) -> Result<Vec<Finding>> {
     });
     findings.extend(status_line(server)?);
     findings.extend(keys(server)?);
-    findings.extend(sessions(server)?);
+    findings.extend(session_checks::notifications(server, sends_test)?);
+    findings.extend(session_checks::sessions(server)?);
     Ok(findings)
 }
 
@@ -72,41 +67,7 @@ fn keys(server: &Server) -> Result<Vec<Finding>> {
         }
     }
     if !in_use.is_empty() {
-        findings.insert(0, ok(format!("keys after the prefix: {}", in_use.join(", "))));
-    }
-    Ok(findings)
-}
-
-fn sessions(server: &Server) -> Result<Vec<Finding>> {
-    if let Err(error) = badge::folder(server) {
-        return Ok(vec![failure(error.to_string(), "remove it")]);
-    }
-    let (entries, server_pid) = (badge::list(server)?, server.pid()?);
-    let owner = |entry: &Entry| entry.record.as_ref().map(|record| record.owner.process.pid);
-    let mut findings = Vec::new();
-    if entries.iter().any(|entry| entry.record.is_some())
-        && !badge::Registry::new(server, server_pid).is_watched()
-    {
-        findings.push(warning("the server has lost its watcher", LOAD));
-    }
-    for (process, file) in claude_code::live_sessions() {
-        let Some(place) = file.tmux else { continue };
-        // A Claude inside another belongs to the outer one's badge.
-        let chain: Vec<u32> = lineage(process.pid).map(|ancestor| ancestor.process.pid).collect();
-        if chain.contains(&server_pid) && !entries.iter().filter_map(owner).any(|pid| chain.contains(&pid)) {
-            let fix = "restart it. If that does not help, see /hooks in it";
-            findings.push(warning(format!("the Claude in {place} has not reported"), fix));
-        }
-    }
-    if findings.is_empty() {
-        findings.push(ok(format!("panes that report: {}", entries.iter().filter_map(owner).count())));
-    }
-    if let Some((time, error)) = badge::last_error(server) {
-        let ago = age(system::now().saturating_sub(time) / 1000);
-        findings.push(warning(
-            format!("a hook failed {ago} ago: {error}"),
-            "claude-status explain, in that pane",
-        ));
+        findings.insert(0, ok(format!("the keys after the prefix are {}", in_use.join(", "))));
     }
     Ok(findings)
 }
