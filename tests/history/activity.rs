@@ -139,6 +139,7 @@ fn the_figures_come_before_the_charts_and_a_wide_pane_has_two_columns() {
         &["Cost", "2027-01-02", "opus-5-6", "shop-api", "Add health endpoint"],
     );
     pane.keys(&["d", "m", "p"]);
+    pane.wait_until_gone("Cache r");
     assert_hides(&pane.wait_for_text("Messages by day"), &["2027-01-01 Fri", "opus-5-6"]);
 
     let (_server, pane) = on_screen(&sample_home(), "activity --watch", 160, 45);
