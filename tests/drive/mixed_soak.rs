@@ -90,7 +90,7 @@ fn send(rig: &Rig, prompt: &str, number: usize, random: &mut Rng, tally: &mut Ta
     let is_hurried = number % 22 == 10;
     let started = Instant::now();
     let sender = start(if is_hurried { 1 } else { 120 });
-    thread::sleep(Duration::from_millis(random.u64(..250)));
+    thread::sleep(Duration::from_millis(random.u64(..160)));
     let stall = rig.stall_tmux();
     if !is_hurried {
         thread::sleep(Duration::from_millis(random.choice([500, 2_000, 5_500]).unwrap()));

@@ -87,9 +87,9 @@ fn a_draft_survives_and_other_panes_get_nothing() {
         pane.id(),
     ]);
 
-    for prompt in ["first;", "second"] {
+    for prompt in ["first;", "second", &"third\n".repeat(9)] {
         rig.ask(prompt);
-        assert_eq!(rig.copies_of(prompt), 1);
+        assert_eq!(rig.copies_of(prompt.trim_end()), 1);
     }
     assert!(rig.run(&["capture", "w", "--lines", "4"]).text().contains("half typed"));
     assert_eq!(rig.run(&["capture", "w", "--lines", "2"]).text().lines().count(), 2);

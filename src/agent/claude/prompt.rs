@@ -131,7 +131,8 @@ fn bracketed(text: &str) -> String {
 fn printable(text: &str) -> String {
     let picture = |character: char| match character {
         '\n' | '\t' => character,
-        '\r' => '\n',
+        // Claude Code would remove Unicode's own line breaks, and so join the words around them.
+        '\r' | '\u{2028}' | '\u{2029}' => '\n',
         '\0'..' ' => char::from_u32(0x2400 + character as u32).unwrap_or(char::REPLACEMENT_CHARACTER),
         _ if character.is_control() => char::REPLACEMENT_CHARACTER,
         _ => character,

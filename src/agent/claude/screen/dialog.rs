@@ -77,21 +77,22 @@ impl Dialog {
         let footer = lines[choices.lines.end..].concat().to_lowercase();
         let mut dialog = Self { kind: DialogKind::Form, body: Vec::new(), is_cut: false, choices, footer };
         let above = &lines[..dialog.choices.lines.start];
-        let mut top = dialog.read_body(above, above.len());
+        let top = dialog.read_body(above, above.len());
         if !is_form {
             dialog.kind = dialog.kind_of_list();
         }
         // On some versions a second rule parts the plan from the question under it.
         if dialog.kind == DialogKind::Plan && !dialog.body.iter().any(|line| line == "Ready to code?") {
-            top = dialog.read_body(above, top.unwrap_or(0));
+            dialog.read_body(above, top.unwrap_or(0));
         }
-        dialog.is_cut = top.is_none();
+
         Some(dialog)
     }
 
     /// Reads from the last rule before line `limit`, and returns where that rule is.
     fn read_body(&mut self, above: &[&str], limit: usize) -> Option<usize> {
         let top = above[..limit].iter().rposition(|line| is_rule(line));
+        self.is_cut = top.is_none();
         let lines = &above[top.unwrap_or(0)..];
         self.body = lines.iter().filter_map(|line| without_frame(line)).collect();
         top
@@ -119,7 +120,7 @@ impl Dialog {
     /// Whether the first line is the row of tabs above Claude's questions.
     fn has_tabs(&self) -> bool {
         let is_tabs = |line: &String| line.starts_with(['←', '☐', '☒']) || line.starts_with("Ask ");
-        self.body.first().is_some_and(is_tabs) && self.footer.contains("navigate") || self.is_review()
+        !self.is_cut && self.body.first().is_some_and(is_tabs)
     }
 
     /// Whether this is the last page of several questions, which only asks to submit the answers.
@@ -139,6 +140,11 @@ impl Dialog {
             }
             _ => &self.body,
         }
+    }
+
+    /// The subject, in a form that does not depend on the pane's width or on which tabs are ticked.
+    pub fn fingerprint(&self) -> String {
+        without_spaces(&self.subject().concat()).replace(['✔', '☐', '☒'], "")
     }
 
     pub fn labels(&self) -> Vec<String> {

@@ -57,7 +57,8 @@ impl OpenDialog {
 
     fn new(session: &Session, waiting_since: Millis, screen: Screen, dialog: Option<Dialog>) -> Self {
         let answers_given = AnswerCount::read(session, waiting_since);
-        let words = dialog.as_ref().map_or_else(|| without_spaces(&last_panel(&screen.styled)), subject);
+        let words =
+            dialog.as_ref().map_or_else(|| without_spaces(&last_panel(&screen.styled)), Dialog::fingerprint);
         let id = dialog_id(session, &format!("{waiting_since} {answers_given} {words}"));
         Self { id, screen, dialog, waiting_since, answers_given }
     }
@@ -65,7 +66,7 @@ impl OpenDialog {
     /// The dialog on this later screen, if it is still this one.
     pub fn same_on(&self, session: &Session, screen: &Screen) -> Option<Dialog> {
         let now = Dialog::find(&screen.styled)?;
-        let is_same = self.dialog.as_ref().is_some_and(|before| subject(before) == subject(&now));
+        let is_same = self.dialog.as_ref().is_some_and(|before| before.fingerprint() == now.fingerprint());
         (is_same && waiting_since(session).since() == self.waiting_since).then_some(now)
     }
 
@@ -78,10 +79,6 @@ impl OpenDialog {
 pub fn dialog_id(session: &Session, facts: &str) -> String {
     let process = session.process.map(|process| (process.pid, process.birth));
     format!("{:012x}", stable_hash(&format!("{process:?} {facts}")) >> 16)
-}
-
-fn subject(dialog: &Dialog) -> String {
-    without_spaces(&dialog.subject().concat())
 }
 
 #[derive(Clone, Copy, PartialEq)]
