@@ -34,10 +34,11 @@ fn a_permission_is_listed_and_answered_only_while_it_is_the_one_shown() {
     rig.run(&["answer", "w", "yes", "--id", id]).text();
     wait_for("the next question", || question_in_list(&rig), |question| question["text"] == "touch second");
     rig.run(&["answer", "w", "yes", "--id", id]).fails(1, "another has taken its place");
-    Ran::from(rig.spawn(&["answer", "w", "-"], "Do not.\nUse\n3\nlines.\n")).text();
+    let taller_than_the_pane = format!("Do not.\n{}Stop.", "3\n".repeat(100));
+    Ran::from(rig.spawn(&["answer", "w", "-"], &taller_than_the_pane)).text();
 
     assert_eq!(Ran::from(patient).text(), "Finished.");
-    rig.wait_for_request("Do not.\\nUse\\n3\\nlines.");
+    rig.wait_for_request(&taller_than_the_pane.replace('\n', "\\n"));
     assert!(rig.home.path("project/first").exists() && !rig.home.path("project/second").exists());
     assert!(!rig.home.path("project/.claude/settings.local.json").exists());
 }
@@ -84,7 +85,7 @@ fn questions_and_plans_take_text_and_can_be_declined() {
 }
 
 #[test]
-#[ignore]
+
 fn trusting_a_folder_takes_its_number() {
     for version in [None, Some("2.1.220")] {
         let home = Home::new();

@@ -85,7 +85,8 @@ impl Soak {
             tag,
             calls.tool(&id(3), "Write", json!({ "file_path": file, "content": "1. Yes\n".repeat(60) })),
         );
-        let comment = |index| format!("not {tag}{index}");
+        // Some comments are long enough to push the dialog's first lines off the screen.
+        let comment = |index: usize| format!("{}not {tag}{index}", "no, ".repeat(index * index * 40));
         let ask = |(index, text): (usize, &String)| self.race("permission", text, ["yes", &comment(index)]);
         let winners: Vec<String> = [&twin, &twin, &long, &file].into_iter().enumerate().map(ask).collect();
         self.finish();

@@ -60,12 +60,14 @@ fn what_works_exits_with_zero() {
         "<bash-input>ls</bash-input>",
         "exit\u{200b}",
         "\u{ad}quit",
+        // Claude Code holds this one back for review.
+        "\u{ad}!ls",
         "a\u{202e}b\u{202c} c",
         "hidden\u{e0048}\u{e0049}\u{e0044}\u{e0045} in tags\u{fe00}\u{fe01}\u{fe02}",
     ] {
         assert_eq!(rig.ask(prompt), "Nothing more.", "{prompt:?}");
     }
-    assert_eq!(rig.claude.requests().len(), 9);
+    assert_eq!(rig.claude.requests().len(), 10);
     assert_eq!(["Message: exit", "ab c"].map(|text| rig.copies_of(text)), [1, 1]);
 
     for command in ["/color blue", "/effort low", "/rename x"] {

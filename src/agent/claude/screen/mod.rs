@@ -7,4 +7,4 @@ mod text;
 
 pub use dialog::{Dialog, DialogKind};
 pub use input_box::{BoxContent, InputBox};
-pub use text::{last_panel, without_spaces};
+pub use text::{last_panel, shows_end_of, without_spaces};

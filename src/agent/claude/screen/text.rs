@@ -36,3 +36,13 @@ pub fn last_panel(styled_screen: &str) -> String {
     let panel = panels.find(|panel| !panel.is_empty()).unwrap_or_default();
     panel[panel.len().saturating_sub(PANEL_LINES)..].join("\n")
 }
+
+/// Whether the last letters and digits of the text are on the screen.
+pub fn shows_end_of(styled_screen: &str, text: &str) -> bool {
+    const COMPARED: usize = 16;
+    let backwards = |text: &str, count| -> String {
+        text.chars().rev().filter(|it| it.is_alphanumeric()).take(count).collect()
+    };
+    let end = backwards(text, COMPARED);
+    !end.is_empty() && backwards(&ansi::plain(styled_screen), usize::MAX).contains(&end)
+}

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::deadline::Deadline;
 use super::dialog_keys::{DialogKeys, REPLACED};
+use super::dialog_text::enter_text;
 use super::keyboard::{HeldSignals, Keyboard};
 use super::open_dialog::OpenDialog;
 use crate::agent::claude::prompt::Prompt;
@@ -96,7 +97,7 @@ fn give(keyboard: &Keyboard, open: &OpenDialog, answer: &Answer) -> Result<()> {
             match labels.iter().position(is_named).filter(|index| Some(*index) != dialog.text_choice()) {
                 Some(index) => keys.pick(&[index])?,
                 None if dialog.takes_text() || dialog.kind == DialogKind::Permission => {
-                    keys.enter_text(text)?
+                    enter_text(&mut keys, text)?
                 }
                 None => bail!("this dialog takes no text; answer with a number:{choices}"),
             }

@@ -4,14 +4,13 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::keyboard::{Keyboard, REACTION_TIMEOUT};
 use super::open_dialog::OpenDialog;
 use super::question::{requests, time_left};
 use crate::agent::claude::calls::Request;
 use crate::agent::claude::keys::{KeyAction, SUBMIT_FIELD};
-use crate::agent::claude::prompt::paste_into_field;
 use crate::agent::claude::screen::{Dialog, DialogKind};
 use crate::tmux::input::Screen;
 
@@ -20,27 +19,26 @@ pub const REPLACED: &str = "that dialog has been answered, and another has taken
 /// A new dialog ignores the keys that would answer it for a little less than this, and puts its pointer back.
 const INPUT_DELAY: Duration = Duration::from_millis(250);
 /// A text field draws what was pasted a moment before it would submit that.
-const FIELD_DELAY: Duration = Duration::from_millis(60);
+pub const FIELD_DELAY: Duration = Duration::from_millis(60);
 /// After this long with no change, a key may have been ignored.
-const RETRY_DELAY: Duration = Duration::from_secs(3);
-/// How long after Claude Code has begun to wait its dialog is drawn and ready, unless a draft holds it back.
-const SURELY_DRAWN: Duration = Duration::from_secs(3);
-const MOST_TRIES: usize = 3;
+pub const RETRY_DELAY: Duration = Duration::from_secs(3);
+
+pub const MOST_TRIES: usize = 3;
 /// No list or form takes more moves of the pointer to get through.
 const MOST_MOVES: usize = 60;
 
 pub struct DialogKeys<'a> {
-    keyboard: &'a Keyboard,
-    open: &'a OpenDialog,
+    pub keyboard: &'a Keyboard,
+    pub open: &'a OpenDialog,
     /// The dialog as it was last seen.
-    dialog: Dialog,
+    pub dialog: Dialog,
     /// Whether another request for the very same thing may be waiting behind this one.
-    may_have_twin: bool,
+    pub may_have_twin: bool,
     first_seen: Instant,
 }
 
 #[derive(PartialEq)]
-enum Reaction {
+pub enum Reaction {
     Nothing,
     Changed,
     /// The dialog has closed, or another has taken its place.
@@ -73,64 +71,6 @@ impl<'a> DialogKeys<'a> {
         self.finish(&self.keyboard.keymap.input(KeyAction::CloseDialog)?, Self::nudge)
     }
 
-    pub fn enter_text(&mut self, text: &str) -> Result<()> {
-        ensure!(!self.dialog.has_typed_text(), "someone has begun to type an answer; finish it in the pane");
-        if let Some(field) = self.dialog.text_choice() {
-            self.point_at(field)?;
-        } else if self.dialog.kind == DialogKind::Permission {
-            self.point_at(self.dialog.no().context("this dialog takes no text")?)?;
-            self.wait_until_ready();
-            // The hint about this key is not always drawn, so only its effect tells whether it works.
-            let timeout = if self.dialog.can_amend() { REACTION_TIMEOUT } else { RETRY_DELAY };
-            let reaction = self.write(&self.keyboard.keymap.input(KeyAction::Amend)?, timeout)?;
-            ensure!(reaction != Reaction::Closed, REPLACED);
-            ensure!(
-                reaction == Reaction::Changed,
-                "this dialog takes no text; answer no, and then use `send`"
-            );
-        }
-        self.wait_until_ready();
-        self.write_within(&paste_into_field(text))?;
-        if !self.dialog.checks().is_empty() {
-            // The text is one more checked box, and the button that goes on is under it.
-            self.press_within(KeyAction::NextChoice)?;
-        }
-        let reaction = self.submit_field()?;
-        let is_form_open = self.dialog.kind == DialogKind::Form && reaction == Reaction::Changed;
-        // A form moves on to its next field, and after the last one to the button that accepts it.
-        match self.dialog.yes() {
-            Some(accept) if is_form_open && self.dialog.pointer() == Some(accept) => self.pick(&[accept]),
-            _ => Ok(()),
-        }
-    }
-
-    fn submit_field(&mut self) -> Result<Reaction> {
-        let field = self.dialog.pointer();
-        for earlier_tries in 0..MOST_TRIES {
-            if let Some(field) = field
-                && earlier_tries > 0
-            {
-                match self.nudge().and_then(|()| self.point_at(field)) {
-                    // The last key was slow, and not ignored.
-                    Err(_) if self.look()?.is_none() => return Ok(Reaction::Closed),
-                    moved => moved?,
-                }
-            }
-            thread::sleep(FIELD_DELAY);
-            self.wait_until_ready();
-            // Where the pointer cannot go away and come back, nothing would show that a second try is safe.
-            let reaction =
-                self.write(SUBMIT_FIELD, if field.is_some() { RETRY_DELAY } else { REACTION_TIMEOUT })?;
-            match reaction {
-                Reaction::Nothing if field.is_none() => break,
-                Reaction::Nothing => {}
-                Reaction::Changed if field.is_some() && !self.may_have_twin => {}
-                _ => return Ok(reaction),
-            }
-        }
-        bail!("Claude did not take the text; it is still in the dialog")
-    }
-
     fn check_and_go_on(&mut self, indexes: &[usize]) -> Result<()> {
         self.nudge()?;
         self.wait_until_ready();
@@ -158,7 +98,9 @@ impl<'a> DialogKeys<'a> {
                 Err(_) if earlier_tries > 0 && self.look()?.is_none() => return Ok(()),
                 prepared => prepared?,
             }
-            self.wait_until_ready();
+            if earlier_tries > 0 || !self.is_probably_ready() {
+                self.wait_until_ready();
+            }
             let pointer = self.dialog.pointer();
             match self.write(key, RETRY_DELAY)? {
                 Reaction::Closed => return Ok(()),
@@ -173,17 +115,19 @@ impl<'a> DialogKeys<'a> {
         bail!("Claude did not take the answer")
     }
 
-    /// The status can be older than the dialog. That costs only a second try, unless it could be taken for a twin.
-    fn wait_until_ready(&self) {
+    pub fn wait_until_ready(&self) {
+        thread::sleep(INPUT_DELAY.saturating_sub(self.first_seen.elapsed()));
+    }
+
+    /// The status can be older than the dialog. Being wrong costs only a second try, unless there may be a twin.
+    fn is_probably_ready(&self) -> bool {
         let is_old =
-            self.open.waiting_since > 0 && time_left(self.open.waiting_since, SURELY_DRAWN).is_zero();
-        if !is_old || self.may_have_twin || self.open.answers_given > 0 {
-            thread::sleep(INPUT_DELAY.saturating_sub(self.first_seen.elapsed()));
-        }
+            self.open.waiting_since > 0 && time_left(self.open.waiting_since, 2 * INPUT_DELAY).is_zero();
+        is_old && !self.may_have_twin && self.open.answers_given == 0
     }
 
     /// Moves the pointer to any other choice that is no text field.
-    fn nudge(&mut self) -> Result<()> {
+    pub fn nudge(&mut self) -> Result<()> {
         // Going up from a permission's first choice leads to No, which is the safest place to leave the pointer.
         let is_at_top = self.dialog.pointer() == Some(0) && self.dialog.kind != DialogKind::Permission;
         let is_on_form_field = self.dialog.kind == DialogKind::Form && self.dialog.pointer().is_none();
@@ -196,7 +140,7 @@ impl<'a> DialogKeys<'a> {
         Ok(())
     }
 
-    fn point_at(&mut self, index: usize) -> Result<()> {
+    pub fn point_at(&mut self, index: usize) -> Result<()> {
         for _ in 0..MOST_MOVES {
             match self.dialog.pointer() {
                 Some(pointer) if pointer == index => return Ok(()),
@@ -210,7 +154,7 @@ impl<'a> DialogKeys<'a> {
         bail!("the pointer does not reach that choice")
     }
 
-    fn press_within(&mut self, action: KeyAction) -> Result<()> {
+    pub fn press_within(&mut self, action: KeyAction) -> Result<()> {
         self.write_within(&self.keyboard.keymap.input(action)?)
     }
 
@@ -223,7 +167,7 @@ impl<'a> DialogKeys<'a> {
         }
     }
 
-    fn write(&mut self, input: &str, timeout: Duration) -> Result<Reaction> {
+    pub fn write(&mut self, input: &str, timeout: Duration) -> Result<Reaction> {
         let (screen, dialog) = self.look()?.context(REPLACED)?;
         self.dialog = dialog;
         self.keyboard.write(&screen, input)?;
@@ -247,7 +191,7 @@ impl<'a> DialogKeys<'a> {
     }
 
     /// `None` if this dialog is no longer on the screen.
-    fn look(&self) -> Result<Option<(Screen, Dialog)>> {
+    pub fn look(&self) -> Result<Option<(Screen, Dialog)>> {
         let same = |screen: &Screen| self.open.same_on(&self.keyboard.session, screen);
         self.keyboard.wait_for(Duration::from_millis(20), same)
     }

@@ -8,6 +8,7 @@ mod asked;
 mod control;
 mod deadline;
 mod dialog_keys;
+mod dialog_text;
 mod driver;
 pub mod input;
 mod job;

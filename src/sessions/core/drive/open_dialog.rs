@@ -67,7 +67,12 @@ impl OpenDialog {
     pub fn same_on(&self, session: &Session, screen: &Screen) -> Option<Dialog> {
         let now = Dialog::find(&screen.styled)?;
         let is_same = self.dialog.as_ref().is_some_and(|before| before.fingerprint() == now.fingerprint());
-        (is_same && waiting_since(session).since() == self.waiting_since).then_some(now)
+        (is_same && self.is_still_waiting(session)).then_some(now)
+    }
+
+    /// Whether Claude Code has waited without a break since this dialog was found.
+    pub fn is_still_waiting(&self, session: &Session) -> bool {
+        waiting_since(session).since() == self.waiting_since
     }
 
     /// From now on, even a dialog with the same words has another id.
