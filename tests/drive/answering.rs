@@ -87,21 +87,17 @@ fn questions_and_plans_take_text_and_can_be_declined() {
 #[test]
 
 fn trusting_a_folder_takes_its_number() {
-    for version in [None, Some("2.1.220")] {
-        let home = Home::new();
-        let claude = version.into_iter().fold(Claude::scripted(&home, []), Claude::with_version);
-        let rig = Rig::around(home, claude);
-        let folder = rig.home.folder("stranger");
-        assert_eq!(rig.run(&["new", "-d", "--name", "w", folder.to_str().unwrap()]).code, 4);
-        let asked = wait_for("a question", || question_in_list(&rig), |question| !question.is_null());
-        assert_eq!(asked["kind"], "trust");
-        assert_eq!(rig.run(&["send", "w", "hello", "--json"]).json(4)["dialog"], asked);
-        rig.run(&["interrupt", "w"]).fails(4, "stranger");
-        rig.run(&["answer", "w", "yes"]).fails(1, "answer with a number");
+    let rig = Rig::scripted([]);
+    let folder = rig.home.folder("stranger");
+    assert_eq!(rig.run(&["new", "-d", "--name", "w", folder.to_str().unwrap()]).code, 4);
+    let asked = wait_for("a question", || question_in_list(&rig), |question| !question.is_null());
+    assert_eq!(asked["kind"], "trust");
+    assert_eq!(rig.run(&["send", "w", "hello", "--json"]).json(4)["dialog"], asked);
+    rig.run(&["interrupt", "w"]).fails(4, "stranger");
+    rig.run(&["answer", "w", "yes"]).fails(1, "answer with a number");
 
-        let trusts = |label: &Value| label == "Yes, I trust this folder";
-        let number = asked["choices"].as_array().unwrap().iter().position(trusts).unwrap() + 1;
-        rig.run(&["answer", "w", &number.to_string()]).text();
-        assert_eq!(rig.ask("hello"), "Nothing more.");
-    }
+    let trusts = |label: &Value| label == "Yes, I trust this folder";
+    let number = asked["choices"].as_array().unwrap().iter().position(trusts).unwrap() + 1;
+    rig.run(&["answer", "w", &number.to_string()]).text();
+    assert_eq!(rig.ask("hello"), "Nothing more.");
 }

@@ -28,8 +28,8 @@ pub struct InputBox {
     pub lines: Vec<String>,
     /// Whether a draft has been put aside. There is room for only one.
     pub has_stash: bool,
-    /// Whether Claude Code says that it has removed invisible characters. It then wants the prompt submitted again.
-    pub has_review_notice: bool,
+    /// The notice that invisible characters were removed. Claude Code may then want the prompt submitted again.
+    pub removal_notice: Option<String>,
 }
 
 impl InputBox {
@@ -101,9 +101,10 @@ impl InputBox {
             top: start.saturating_sub(1),
             lines,
             has_stash: notices.iter().any(|line| line.trim_end().ends_with(" stashed")),
-            has_review_notice: notices
-                .iter()
-                .any(|line| line.contains("Removed ") && line.contains(" invis")),
+            removal_notice: notices
+                .into_iter()
+                .find(|line| line.contains("Removed ") && line.contains(" invis"))
+                .cloned(),
         }
     }
 }

@@ -12,6 +12,8 @@ use crate::agent::claude::history::{
 use crate::agent::claude::prompt;
 use crate::state::Millis;
 
+const KEPT_OF_A_RESULT: usize = 400;
+
 pub struct TranscriptLine {
     pub role: LineRole,
     pub id: String,
@@ -109,7 +111,11 @@ impl TranscriptLine {
 impl From<&ParsedLine<'_>> for TranscriptLine {
     fn from(record: &ParsedLine) -> Self {
         let role = record.role();
-        let events = record.events();
+        let mut events = record.events();
+        // A tool's output can be a whole file, and only its start is ever shown.
+        for event in events.iter_mut().filter(|event| event.kind == EventKind::Result) {
+            event.text = event.text.chars().take(KEPT_OF_A_RESULT).collect();
+        }
         let is_notification = matches!(role, LineRole::ToolResult | LineRole::AgentReport | LineRole::Wakeup);
         let submitted = match record.kind {
             LineType::User if !is_notification => Some(record.message.text().into()),

@@ -11,7 +11,7 @@ use super::driver::find_session;
 use super::keyboard::{self, Keyboard, REACTION_TIMEOUT};
 use super::outcome::Outcome;
 use super::progress::Progress;
-use super::question;
+use super::question::{self, time_left};
 use crate::agent::claude::keys::{CLEAR_BOX, KeyAction};
 use crate::agent::claude::prompt::{Pastes, Prompt};
 use crate::agent::claude::screen::{BoxContent, InputBox};
@@ -194,8 +194,11 @@ impl Submission {
         }
         // A narrow pane cuts the notice off, but the marks for the removed characters still vanish.
         let marks = |found: &InputBox| found.text().matches(char::REPLACEMENT_CHARACTER).count();
-        let is_in_review = found.has_review_notice || marks(&found) < marks(&self.filled);
-        if found.lines == self.filled.lines && (!found.has_review_notice || self.filled.has_review_notice) {
+        let is_in_review = found.removal_notice.is_some() || marks(&found) < marks(&self.filled);
+        let is_unchanged = found.lines == self.filled.lines
+            && (found.removal_notice.is_none() || found.removal_notice == self.filled.removal_notice);
+        // A notice that is cut off can look the same as the one about the last prompt.
+        if is_unchanged && !(is_in_review && time_left(self.time, SUBMIT_TIMEOUT).is_zero()) {
             return Ok(Whereabouts::InBox);
         }
         let held_for = self.held_since.get_or_insert_with(Instant::now).elapsed();
