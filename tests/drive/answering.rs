@@ -1,7 +1,7 @@
 //! Seeing what a blocked session asks, and answering it.
 
 use serde_json::{Value, json};
-use support::{Claude, Home, Reply, wait_for};
+use support::{Reply, wait_for};
 
 use crate::rig::{Ran, Rig, questions};
 

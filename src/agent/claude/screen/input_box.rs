@@ -71,7 +71,8 @@ impl InputBox {
         }
         let end = lines[..last_rule].iter().rposition(|line| !is_rule(line))? + 1;
         let Some(start) = lines[..end].iter().rposition(|line| !is_indented(line)) else {
-            return Some(Self::new(lines, 0, end, BoxContent::Unclear));
+            return Some(Self::new(lines, 0, end, BoxContent::Unclear))
+                .filter(|found| !found.text().is_empty());
         };
         if is_rule(&lines[start]) && lines[start].contains('↑') {
             return Some(Self::new(lines, start + 1, end, BoxContent::Text));

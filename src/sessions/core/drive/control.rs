@@ -58,8 +58,7 @@ pub fn interrupt(driver: &mut Driver) -> Result<()> {
         }
         if last_escape.is_none_or(|last| last.elapsed() > BETWEEN_ESCAPES) {
             // At a dialog that comes before the session starts, Esc would end Claude.
-            let is_starting =
-                !has_box && progress.session_id.is_none() && read_status_file(&driver.session).is_none();
+            let is_starting = progress.session_id.is_none() && read_status_file(&driver.session).is_none();
             let is_menu = !progress.in_turn && !progress.has_dialog;
             if is_starting || is_menu && escapes >= ESCAPES_FOR_A_MENU {
                 let asked = question::read(&driver.session, driver.deadline)?;
