@@ -11,9 +11,9 @@ use support::{Claude, Client, Home, Reply, Server, Terminal, stdout_of, wait_for
 const LIVE: [(&str, &str, &str); 5] = [
     ("docs", "Document the refund endpoint", "done"),
     ("speed", "Speed up the checkout page", "running"),
-    ("cache", "Add a cache for the catalogue", "question"),
-    ("login", "Fix the login form", "question"),
     ("deploy", "Deploy the API to staging", "question"),
+    ("login", "Fix the login form", "question"),
+    ("cache", "Add a cache for the catalogue", "question"),
 ];
 /// Each has a title, a branch, an age in hours, and a reply.
 const CLOSED: [(&str, &str, u64, &str); 3] = [
@@ -76,12 +76,16 @@ fn replies(home: &Home) -> Vec<Reply> {
     ];
     let question = json!({ "question": "Where should the cache live?", "header": "Cache", "multiSelect": false, "options": options });
     let file = json!({ "file_path": home.path("project/src/forms/login.ts"), "content": "export const attempts = 5;\n" });
+    let command = json!({
+        "command": "kubectl apply -f deploy/staging.yaml --namespace shop",
+        "description": "Roll the new image out to staging",
+    });
     vec![
         Reply::on("Document").say("The refund endpoint is described in docs/api.md."),
         Reply::on("Speed up").say("I will profile the page first.").hold("never"),
         Reply::on("cache").tool("toolu_1", "AskUserQuestion", json!({ "questions": [question] })),
         Reply::on("login").tool("toolu_2", "Write", file),
-        Reply::on("Deploy").bash("toolu_3", "kubectl apply -f deploy/staging.yaml --namespace shop"),
+        Reply::on("Deploy").tool("toolu_3", "Bash", command),
     ]
 }
 

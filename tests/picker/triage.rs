@@ -84,10 +84,10 @@ fn an_answer_never_reaches_the_dialog_that_took_the_place_of_the_one_shown() {
     support::stdout_of(home.command("claude-sessions").args(["answer", "work", "yes"]));
     pane.wait_for_text("touch second");
     assert!(picker.wait_for_text("no longer open").contains("touch first"));
-    picker.keys(&["y"]);
+    // Quitting at once must not hide the refusal.
+    picker.keys(&["y", "C-c"]);
+    picker.wait_for_text("“work” was not answered");
     picker.wait_for_text("Bash: touch second");
-    picker.wait_until_gone("Answering…");
-    assert!(!picker.screen().contains("Answered"));
     assert!(pane.screen().contains("Do you want to proceed?"));
 
     picker.keys(&["Right", "n"]);
@@ -114,4 +114,43 @@ fn an_idle_session_takes_a_prompt_and_a_draft_is_kept() {
     picker.keys(&["Enter"]);
     picker.wait_for_text("Sent to “helper”");
     picker.wait_for_text("Both lines came.");
+}
+
+#[test]
+fn a_new_folder_is_trusted_and_a_long_plan_is_read_and_approved_from_a_popup() {
+    let home = Home::new();
+    let steps: Vec<String> = (1..=40).map(|number| format!("Step {number} of the plan.")).collect();
+    let plan_file =
+        json!({ "file_path": r"re:(/[^\s\x22]*/plans/[^\s\x22]*\.md)", "content": steps.join("\n") });
+    let replies = [
+        Reply::on("plan it").tool("toolu_1", "Write", plan_file),
+        Reply::on("toolu_1").tool("toolu_2", "ExitPlanMode", json!({})),
+        Reply::on("toolu_2").say("On my way."),
+    ];
+    let _claude = Claude::scripted(&home, replies);
+    let server = Server::with_config(&home, "bind a run -b 'claude-sessions popup -t #{pane_id} pick --all'");
+    let client = server.attach_to("main", support::Terminal::sized(80, 24));
+    let mut new = server.pane("%0").command("claude-sessions");
+    new.args(["new", "-d", "--name", "fresh"]).arg(home.folder("fresh")).args([
+        "--",
+        "--permission-mode",
+        "plan",
+    ]);
+    assert_eq!(new.output().unwrap().status.code(), Some(4));
+
+    client.keys(&["C-b", "a"]);
+    let screen = client.wait_for_text(". Yes, I trust this folder");
+    let number = screen.split_once(". Yes, I trust").unwrap().0.chars().last().unwrap().to_string();
+    client.keys(&["Right", &number]);
+    client.wait_for_text("── idle");
+    client.keys(&["Right"]);
+    client.type_text("plan it");
+    client.keys(&["Enter"]);
+    client.wait_for_text("Claude has a plan");
+    client.keys(&["Right"]);
+    client.wait_for_text("yes, this once");
+    client.keys(&["PageDown"; 12]);
+    client.wait_for_text("Step 40 of the plan.");
+    client.keys(&["y"]);
+    client.wait_for_text("On my way.");
 }

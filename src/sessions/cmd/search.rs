@@ -1,5 +1,6 @@
 //! `search`: the conversations in which something was said.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -45,7 +46,7 @@ struct Found<'a> {
 pub fn run(Arguments { text, project, json }: Arguments) -> Result<u8> {
     let phrase = Phrase::new(&text.join(" "))?;
     let project = if project { Some(Project::current()?) } else { None };
-    let live = thread::spawn(live::everywhere);
+    let live = thread::spawn(live::brief_everywhere);
     let mut matches = search(&phrase, conversations::transcripts()?);
     let live = live.join().unwrap_or_default();
 
@@ -53,7 +54,8 @@ pub fn run(Arguments { text, project, json }: Arguments) -> Result<u8> {
     let mut results: Vec<(Session, Match)> = Vec::new();
     for summary in conversations::without_copies(conversations::read(&transcripts)) {
         let Some(found) = matches.remove(&summary.path) else { continue };
-        let running = live.iter().find(|session| session.id == summary.id).cloned();
+        let mut running = live.iter().find(|session| session.id == summary.id).cloned();
+        running.iter_mut().for_each(live::add_details);
         results.push((running.unwrap_or_else(|| Session::closed(summary)), found));
     }
     results.retain(|(session, _)| {
@@ -82,7 +84,7 @@ fn search(phrase: &Phrase, transcripts: Vec<PathBuf>) -> HashMap<PathBuf, Match>
     let mut sized: Vec<(u64, PathBuf)> =
         transcripts.into_par_iter().filter_map(|path| Some((size(&path)?, path))).collect();
     // The largest go first, so that no core is left alone with one at the end.
-    sized.sort_unstable_by(|a, b| b.0.cmp(&a.0));
+    sized.sort_unstable_by_key(|(size, _)| Reverse(*size));
     let first_match = |(_, path): (u64, PathBuf)| match phrase.first_match(&path, || false) {
         Ok(found) => Some((path, found?)),
         Err(error) => {

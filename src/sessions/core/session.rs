@@ -84,6 +84,14 @@ impl Kind {
     }
 }
 
+/// See [`Session::urgency`].
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct UrgencyKey {
+    is_closed: bool,
+    urgency: Urgency,
+    time: Millis,
+}
+
 impl State {
     pub fn all() -> impl Iterator<Item = Self> {
         Badge::ALL.map(Self::Badge).into_iter().chain([Self::Idle, Self::Closed])
@@ -186,7 +194,7 @@ impl Session {
 
     /// A key that sorts the session that most needs the user first, in the order of `claude-status next`.
     /// Of those that need nothing, the one that was used last comes first.
-    pub fn urgency(&self) -> impl Ord + use<> {
+    pub fn urgency(&self) -> UrgencyKey {
         let of_state = match self.state {
             State::Badge(badge) if badge.needs_you() => Urgency::NeedsYou(badge),
             State::Badge(badge) => Urgency::AtWork(badge),
@@ -194,7 +202,7 @@ impl Session {
         };
         let urgency = self.urgency.unwrap_or(of_state);
         let time = if urgency == Urgency::Idle { Millis::MAX - self.since } else { self.since };
-        (self.state == State::Closed, urgency, time)
+        UrgencyKey { is_closed: self.state == State::Closed, urgency, time }
     }
 }
 

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::model::{Ending, Notice, Update};
+use super::model::{Ending, Update};
+use super::notice::Notice;
 use crate::sessions::core::drive::{self, Answer, Outcome};
 use crate::sessions::core::session::{Session, State};
 use crate::sessions::core::{accounts, archive, end, servers, show, start};
@@ -43,26 +44,39 @@ pub fn end(Ending { session, then_archive }: &Ending) -> Update {
 }
 
 pub fn answer(session: Box<Session>, dialog: &str, answer: Answer) -> Update {
-    match (drive::answer(&session, Some(dialog), &answer), answer) {
-        (Ok(()), _) => info(format!("Answered “{}”", fit(session.label(), 40))),
-        (Err(error), Answer::Text(text)) => Update::NotSent { session, text, why: format!("{error:#}") },
-        (Err(error), _) => Update::failure(&error),
+    let name = quoted(&session);
+    let Err(error) = drive::answer(&session, Some(dialog), &answer) else {
+        return info(format!("Answered {name}"));
+    };
+    let why = format!("{name} was not answered: {error:#}");
+    match answer {
+        Answer::Text(text) => Update::NotSent { session, text, why },
+        _ => Update::Notice(Notice::failure(why).about(&session)),
     }
 }
 
 pub fn send(session: Box<Session>, text: String) -> Update {
+    let name = quoted(&session);
     let report = drive::send(&session, &text, Some(SEND_TIMEOUT));
     let why = match report.outcome {
-        Outcome::Accepted => return info(format!("Sent to “{}”", fit(session.label(), 40))),
+        Outcome::Accepted => return info(format!("Sent to {name}")),
         outcome if report.sent => {
-            return Update::Notice(Notice::Failure(format!("It was sent, but then: {outcome}")));
+            return Update::Notice(Notice::failure(format!("Sent to {name}, but then: {outcome}")));
         }
         Outcome::NeedsYou(_) => "it has a dialog open".into(),
         outcome => outcome.to_string(),
     };
-    Update::NotSent { session, text, why: format!("Not sent, and your text is kept: {why}") }
+    Update::NotSent {
+        session,
+        text,
+        why: format!("Nothing was sent to {name}, and your text is kept: {why}"),
+    }
+}
+
+fn quoted(session: &Session) -> String {
+    format!("“{}”", fit(session.label(), 30))
 }
 
 fn info(text: String) -> Update {
-    Update::Notice(Notice::Info(text))
+    Update::Notice(Notice::info(text))
 }

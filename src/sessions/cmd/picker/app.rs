@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::mpsc;
-use std::thread::{self, Scope};
+use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -11,6 +11,7 @@ use ratatui::crossterm::terminal;
 
 use super::loader::{self, Loader};
 use super::model::{Effect, Mode, Model, Update};
+use super::notice::Notice;
 use super::preview::Source;
 use super::worker::{self, Previewer, Searcher};
 use super::{actions, keys, view};
@@ -27,7 +28,7 @@ const FIRST_FRAME_TIMEOUT: Duration = Duration::from_millis(500);
 pub fn run(mut model: Model) -> Result<u8> {
     loop {
         // The terminal is given back before leaving, because going to a session may attach tmux in it.
-        let effect = thread::scope(|scope| App::open(&mut model)?.run_until_left(scope))?;
+        let effect = App::open(&mut model)?.run_until_left()?;
         let left = match effect {
             Effect::Open(session) => actions::open(&session),
             Effect::New(folder) => actions::start(&folder),
@@ -56,6 +57,9 @@ struct App<'a> {
     previewed: Option<Source>,
     /// The pids of the sessions whose questions are being read.
     reading_questions: HashSet<Option<u32>>,
+    running_actions: usize,
+    /// What the user has asked to leave for. It waits for the running actions.
+    leaving: Option<Effect>,
 }
 
 impl<'a> App<'a> {
@@ -91,6 +95,8 @@ impl<'a> App<'a> {
             previewer: Previewer::start(updates),
             previewed: None,
             reading_questions: HashSet::new(),
+            running_actions: 0,
+            leaving: None,
         };
         app.watch();
         app.draw()?;
@@ -98,33 +104,25 @@ impl<'a> App<'a> {
     }
 
     /// Returns the effect that ends the picker.
-    fn run_until_left<'s>(mut self, scope: &'s Scope<'s, '_>) -> Result<Effect> {
+    fn run_until_left(mut self) -> Result<Effect> {
         loop {
-            let mut events = self.screen.wait(Some(REFRESH_INTERVAL))?;
+            let notice_timeout = self.model.notice.as_ref().and_then(Notice::time_left);
+            let mut events = self.screen.wait(notice_timeout.or(Some(REFRESH_INTERVAL)))?;
+            self.model.notice.take_if(|notice| notice.time_left() == Some(Duration::ZERO));
             if events.is_empty() {
                 let _ = self.sessions.send(());
             }
             // Keys go first, so that they act on what the user saw and not on an update that was never drawn.
             events.sort_by_key(|event| !matches!(event, ScreenEvent::Key(_) | ScreenEvent::Paste(_)));
             for event in events {
-                match self.handle(event) {
-                    Some(Effect::End(ending)) => self.in_background(scope, move || actions::end(&ending)),
-                    Some(Effect::Answer { session, dialog, answer }) => {
-                        self.in_background(scope, move || actions::answer(session, &dialog, answer));
-                    }
-                    Some(Effect::Send { session, text }) => {
-                        self.in_background(scope, move || actions::send(session, text))
-                    }
-                    Some(Effect::Archive { id, is_archived }) => {
-                        let stored = archive::set(&id, is_archived);
-                        self.model
-                            .apply(stored.map_or_else(|error| Update::failure(&error), |()| archived()));
-                    }
-                    Some(leaving @ (Effect::Quit | Effect::Open(_) | Effect::New(_))) => {
-                        self.model.list.forget_running_searches();
-                        return Ok(leaving);
-                    }
-                    None => {}
+                if let Some(effect) = self.handle(event) {
+                    self.carry_out(effect);
+                }
+                if self.running_actions == 0
+                    && let Some(leaving) = self.leaving.take()
+                {
+                    self.model.list.forget_running_searches();
+                    return Ok(leaving);
                 }
             }
             self.draw()?;
@@ -133,18 +131,50 @@ impl<'a> App<'a> {
 
     fn handle(&mut self, event: ScreenEvent<Update>) -> Option<Effect> {
         match event {
+            ScreenEvent::Key(_) | ScreenEvent::Paste(_) if self.leaving.is_some() => {}
             ScreenEvent::Key(key) => return keys::press(self.model, key),
-            ScreenEvent::Message(update) => {
-                if let Update::Asked(session, _) = &update {
-                    self.reading_questions.remove(&session.pid());
-                }
-                return self.model.apply(update);
-            }
             ScreenEvent::Paste(text) => keys::paste(self.model, &text),
+            ScreenEvent::Message(update) => return self.receive(update),
             ScreenEvent::Files(paths) => self.files_changed(paths),
             ScreenEvent::Resize => {}
         }
         None
+    }
+
+    fn receive(&mut self, update: Update) -> Option<Effect> {
+        match &update {
+            Update::Asked(session, _) => _ = self.reading_questions.remove(&session.pid()),
+            Update::Finished(outcome) => {
+                self.running_actions -= 1;
+                let _ = self.sessions.send(());
+                // The picker stays open to tell of the failure.
+                if outcome.is_failure() {
+                    self.leaving = None;
+                }
+            }
+            _ => {}
+        }
+        self.model.apply(update)
+    }
+
+    fn carry_out(&mut self, effect: Effect) {
+        match effect {
+            Effect::Quit | Effect::Open(_) | Effect::New(_) => {
+                if self.running_actions > 0 {
+                    self.model.notify(Notice::progress("Finishing what was started…"));
+                }
+                self.leaving = Some(effect);
+            }
+            Effect::End(ending) => self.in_background(move || actions::end(&ending)),
+            Effect::Answer { session, dialog, answer } => {
+                self.in_background(move || actions::answer(session, &dialog, answer))
+            }
+            Effect::Send { session, text } => self.in_background(move || actions::send(session, text)),
+            Effect::Archive { id, is_archived } => {
+                let stored = archive::set(&id, is_archived);
+                self.model.apply(stored.map_or_else(|error| Update::failure(&error), |()| archived()));
+            }
+        }
     }
 
     /// Draws a frame, and then asks the workers for whatever it lacks.
@@ -205,14 +235,11 @@ impl<'a> App<'a> {
         }
     }
 
-    /// For work that takes Claude a moment. The picker does not exit before it is done.
-    fn in_background<'s>(&self, scope: &'s Scope<'s, '_>, work: impl FnOnce() -> Update + Send + 's) {
+    /// For work that takes Claude a moment.
+    fn in_background(&mut self, work: impl FnOnce() -> Update + Send + 'static) {
+        self.running_actions += 1;
         let updates = self.screen.sender();
-        let sessions = self.sessions.clone();
-        scope.spawn(move || {
-            updates.send(work());
-            let _ = sessions.send(());
-        });
+        thread::spawn(move || updates.send(Update::Finished(work().into())));
     }
 }
 

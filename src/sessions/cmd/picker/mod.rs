@@ -11,6 +11,7 @@ mod keys;
 mod list;
 mod loader;
 mod model;
+mod notice;
 mod order;
 mod preview;
 mod query;

@@ -8,6 +8,7 @@ use tui_input::Input;
 
 use super::list::List;
 use super::loader::Changes;
+use super::notice::{Notice, NoticeKind};
 use super::preview::{Content, Source};
 use super::query::Relevance;
 use super::reply::{Answering, Prompting};
@@ -36,6 +37,8 @@ pub enum Update {
         why: String,
     },
     Notice(Notice),
+    /// The outcome of an effect that was carried out in the background.
+    Finished(Box<Update>),
 }
 
 /// What the user has asked for that reaches outside the picker.
@@ -81,13 +84,6 @@ pub enum Mode {
     Prompting(Box<Prompting>),
 }
 
-/// A message that takes the place of the key hints until the next key.
-#[derive(Debug, PartialEq)]
-pub enum Notice {
-    Info(String),
-    Failure(String),
-}
-
 pub struct Model {
     pub list: List,
     pub working_dir: PathBuf,
@@ -119,8 +115,12 @@ impl Mode {
 }
 
 impl Update {
+    pub fn is_failure(&self) -> bool {
+        matches!(self, Self::NotSent { .. } | Self::Notice(Notice { kind: NoticeKind::Failure, .. }))
+    }
+
     pub fn failure(error: &anyhow::Error) -> Self {
-        Self::Notice(Notice::Failure(format!("{error:#}")))
+        Self::Notice(Notice::failure(format!("{error:#}")))
     }
 }
 
@@ -176,12 +176,19 @@ impl Model {
             Update::Asked(session, question) => self.list.set_question(&session, question),
             Update::NotSent { session, text, why } => {
                 self.keep_draft(&session, text);
-                self.notice = Some(Notice::Failure(why));
+                self.notify(Notice::failure(why).about(&session));
             }
-            Update::Notice(notice) => self.notice = Some(notice),
+            Update::Notice(notice) => self.notify(notice),
+            Update::Finished(outcome) => return self.apply(*outcome),
         }
         self.follow_best_row();
         if self.is_enter_pending { self.open() } else { None }
+    }
+
+    pub fn notify(&mut self, notice: Notice) {
+        if self.notice.as_ref().is_none_or(|old| notice.replaces(old)) {
+            self.notice = Some(notice);
+        }
     }
 
     pub fn keep_draft(&mut self, session: &Session, text: String) {

@@ -5,7 +5,7 @@ use std::cmp::{Ordering, Reverse};
 use serde::Deserialize;
 
 use super::row::Row;
-use crate::sessions::core::session::State;
+use crate::sessions::core::session::UrgencyKey;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -39,7 +39,7 @@ pub struct SortKey {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Value {
-    State(State),
+    Urgency(UrgencyKey),
     Text(String),
     LargestFirst(Reverse<i64>),
 }
@@ -69,7 +69,7 @@ impl Sort {
 
     pub fn key(self, row: &Row) -> SortKey {
         let value = match self {
-            Self::State => Value::State(row.session.state),
+            Self::State => Value::Urgency(row.session.urgency()),
             Self::Name => Value::Text(row.name.to_lowercase()),
             Self::Project => Value::Text(row.project.to_lowercase()),
             Self::Messages => Value::LargestFirst(Reverse(row.messages().map_or(-1, |count| count as i64))),

@@ -60,8 +60,10 @@ impl Row {
     pub fn refresh(&mut self) {
         match (&self.stored, self.is_live()) {
             (Some(stored), false) => self.session = Session::closed(stored.clone()),
-            // The transcript's title changes with no sign in the list of live sessions.
-            (Some(stored), true) if !stored.title.is_empty() => self.session.title.clone_from(&stored.title),
+            // The transcript's title changes with no sign in the list of live sessions. A loop has its own.
+            (Some(stored), true) if !stored.title.is_empty() && self.session.kind != Kind::Ralph => {
+                self.session.title.clone_from(&stored.title)
+            }
             _ => {}
         }
         self.name = tidy(&self.session.name_and_title());

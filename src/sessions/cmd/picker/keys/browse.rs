@@ -5,7 +5,8 @@ use tui_input::InputRequest;
 
 use super::{edit, reply};
 use crate::sessions::cmd::picker::filter::{Filter, States};
-use crate::sessions::cmd::picker::model::{Effect, Ending, Mode, Model, Notice, SCROLL_LINES};
+use crate::sessions::cmd::picker::model::{Effect, Ending, Mode, Model, SCROLL_LINES};
+use crate::sessions::cmd::picker::notice::Notice;
 use crate::sessions::cmd::picker::order::Order;
 use crate::sessions::cmd::picker::row::Row;
 use crate::sessions::core::session::State;
@@ -80,7 +81,7 @@ pub fn confirm_end(model: &mut Model, ending: Box<Ending>, key: KeyEvent) -> Opt
     if !matches!(key.code, KeyCode::Char('y' | 'Y')) || key.modifiers.contains(CONTROL) {
         return None;
     }
-    model.notice = Some(Notice::Info("Ending it…".into()));
+    model.notify(Notice::progress("Ending it…"));
     Some(Effect::End(ending))
 }
 
@@ -94,7 +95,7 @@ fn ask_to_end(model: &mut Model, then_archive: bool) {
     if row.is_live() {
         model.mode = Mode::ConfirmingEnd(Ending { session: row.session.clone(), then_archive }.into());
     } else {
-        model.notice = Some(Notice::Info("It is closed already. ^R archives it".into()));
+        model.notify(Notice::info("It is closed already. ^R archives it"));
     }
 }
 
@@ -110,8 +111,9 @@ fn archive_or_restore(model: &mut Model) -> Option<Effect> {
     } else {
         format!("Archived “{name}”. ^V shows the archive")
     };
-    model.notice = Some(Notice::Info(done));
-    Some(Effect::Archive { id: row.session.id.clone(), is_archived: !row.is_archived })
+    let effect = Effect::Archive { id: row.session.id.clone(), is_archived: !row.is_archived };
+    model.notify(Notice::info(done));
+    Some(effect)
 }
 
 fn edit_query(model: &mut Model, requests: impl IntoIterator<Item = InputRequest>) {

@@ -9,7 +9,7 @@ use ratatui::crossterm::event::KeyEvent;
 use super::model::{Effect, Mode, Model};
 
 pub fn press(model: &mut Model, key: KeyEvent) -> Option<Effect> {
-    model.notice = None;
+    model.notice.take_if(|notice| !notice.is_unread_failure());
     model.is_enter_pending = false;
     // A mode that goes on puts itself back.
     let effect = match std::mem::take(&mut model.mode) {

@@ -4,7 +4,8 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use tui_input::{Input, InputRequest};
 
 use super::edit;
-use crate::sessions::cmd::picker::model::{Effect, Mode, Model, Notice, SCROLL_LINES};
+use crate::sessions::cmd::picker::model::{Effect, Mode, Model, SCROLL_LINES};
+use crate::sessions::cmd::picker::notice::Notice;
 use crate::sessions::cmd::picker::reply::{Answering, Prompting};
 use crate::sessions::core::drive::Answer;
 use crate::sessions::core::session::{Session, State};
@@ -38,7 +39,7 @@ pub fn start(model: &mut Model) {
             return;
         }
     };
-    model.notice = Some(Notice::Info(refusal.into()));
+    model.notify(Notice::info(refusal));
 }
 
 pub fn prompt(model: &mut Model, mut prompting: Box<Prompting>, key: KeyEvent) -> Option<Effect> {
@@ -46,7 +47,7 @@ pub fn prompt(model: &mut Model, mut prompting: Box<Prompting>, key: KeyEvent) -
         Typed::More => model.mode = Mode::Prompting(prompting),
         Typed::Cancel => model.keep_draft(&prompting.session, prompting.text.value().into()),
         Typed::Submit => {
-            model.notice = Some(Notice::Info("Sending…".into()));
+            model.notify(Notice::progress("Sending…").about(&prompting.session));
             let Prompting { session, text } = *prompting;
             return Some(Effect::Send { session: session.into(), text: text.into() });
         }
@@ -127,7 +128,7 @@ fn pick(model: &mut Model, answering: &mut Answering, number: usize) -> Option<A
 }
 
 fn send_answer(model: &mut Model, answering: Answering, answer: Answer) -> Option<Effect> {
-    model.notice = Some(Notice::Info("Answering…".into()));
+    model.notify(Notice::progress("Answering…").about(&answering.session));
     model.preview_scroll = 0;
     Some(Effect::Answer { session: answering.session.into(), dialog: answering.question.id, answer })
 }

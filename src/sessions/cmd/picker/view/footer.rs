@@ -5,29 +5,34 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::agent::claude::screen::DialogKind;
 use crate::sessions::cmd::picker::list::List;
-use crate::sessions::cmd::picker::model::{Ending, Mode, Model, Notice};
+use crate::sessions::cmd::picker::model::{Ending, Mode, Model};
+use crate::sessions::cmd::picker::notice::NoticeKind;
 use crate::sessions::cmd::picker::reply::Answering;
 use crate::sessions::core::session::State;
 use crate::sessions::ui::{lines, theme};
 use crate::state::Badge;
 use crate::text::fit;
 
+/// While text is being typed, the first line is left empty for it.
 pub fn lines(model: &Model, width: usize) -> Vec<Line<'static>> {
-    match (&model.mode, &model.notice) {
-        (Mode::ConfirmingEnd(ending), _) => vec![confirmation(ending, width)],
-        (Mode::ChoosingStates, _) => state_menu(&model.list, width),
+    let mut footer: Vec<Line> = model.mode.text().map(|_| Line::default()).into_iter().collect();
+    let (failure, remark) = match &model.notice {
+        Some(notice) if notice.kind == NoticeKind::Failure => (notice.text.as_str(), None),
+        notice => ("", notice.as_ref()),
+    };
+    match (&model.mode, remark) {
+        (Mode::ConfirmingEnd(ending), _) => footer.push(confirmation(ending, width)),
+        (Mode::ChoosingStates, _) => footer.extend(state_menu(&model.list, width)),
         (Mode::Prompting(prompting), _) => {
             let send = format!("send to “{}”", fit(prompting.session.label(), width / 3));
-            vec![Line::default(), hints(vec![("Enter", &send), ("Esc", "back"), ("^J", "new line")], width)]
+            footer.push(hints(vec![("Enter", &send), ("Esc", "back"), ("^J", "new line")], width));
         }
-        (Mode::Answering(answering), _) => {
-            let field = answering.text.is_some().then(Line::default);
-            field.into_iter().chain([answering_hints(answering, &model.list, width)]).collect()
-        }
-        (_, Some(Notice::Info(text))) => vec![Line::styled(fit(text, width), theme::good())],
-        (_, Some(Notice::Failure(text))) => lines::wrap(text, theme::bad(), width),
-        _ => vec![hints(browsing_keys(&model.list), width)],
+        (Mode::Answering(answering), _) => footer.push(answering_hints(answering, &model.list, width)),
+        (_, Some(remark)) => footer.push(Line::styled(fit(&remark.text, width), theme::good())),
+        (_, None) => footer.push(hints(browsing_keys(&model.list), width)),
     }
+    footer.extend(lines::wrap(failure, theme::bad(), width));
+    footer
 }
 
 fn confirmation(Ending { session, then_archive }: &Ending, width: usize) -> Line<'static> {
@@ -69,9 +74,9 @@ fn answering_hints(answering: &Answering, list: &List, width: usize) -> Line<'st
     }
     let numbers = format!("1-{}", question.choices.len().min(9));
     let enter = match answering.pointer {
-        _ if !answering.ticked.is_empty() => "submit",
-        Some(_) => "choose",
-        None => "go to it",
+        _ if !answering.ticked.is_empty() => Some("submit"),
+        Some(_) => Some("choose"),
+        None => None,
     };
     let keys = [
         (!question.choices.is_empty())
@@ -79,8 +84,9 @@ fn answering_hints(answering: &Answering, list: &List, width: usize) -> Line<'st
         answering.takes_yes_or_no().then_some(("y", "yes, this once")),
         answering.takes_yes_or_no().then_some(("n", "no")),
         question.takes_text.then_some(("t", if is_refusal { "no, and why" } else { "type" })),
-        Some(("Enter", enter)),
+        enter.map(|meaning| ("Enter", meaning)),
         Some(("Esc", "back")),
+        enter.is_none().then_some(("Enter", "go to it")),
     ];
     hints(keys.into_iter().flatten().collect(), width)
 }
