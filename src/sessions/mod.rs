@@ -20,7 +20,7 @@ use crate::manual;
 #[command(name = "claude-sessions", version)]
 struct Cli {
     /// Use only the server of claude-sessions, even inside tmux
-    #[arg(long, global = true)]
+    #[arg(long, global = true, display_order = 100)]
     isolated: bool,
     #[command(subcommand)]
     command: Option<Command>,

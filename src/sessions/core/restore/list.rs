@@ -131,8 +131,11 @@ impl RestoreList {
     /// worked for a whole server's life without restoring them, and they would only pile up.
     fn keep_latest_losses(&mut self) {
         let mut latest: HashMap<PathBuf, Process> = HashMap::new();
-        for saved in self.sessions.iter().filter(|saved| saved.is_lost()) {
-            latest.insert(saved.server.socket.clone(), saved.server.process);
+        for of_one_server in self.sessions.chunk_by(|a, b| a.server == b.server) {
+            let saved = &of_one_server[0];
+            if saved.is_lost() {
+                latest.insert(saved.server.socket.clone(), saved.server.process);
+            }
         }
         self.sessions.retain(|saved| {
             latest.get(&saved.server.socket).is_none_or(|it| *it == saved.server.process) || !saved.is_lost()
