@@ -10,7 +10,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use support::{Home, Pane, Server, repo, stdout_of};
 
 const ROUNDS: usize = 300;
@@ -75,20 +75,27 @@ impl Bench {
         let [prompt, failure, batch] =
             ["UserPromptSubmit", "StopFailure", "PostToolBatch"].map(|event| payload(event, 600));
         let large = payload("PostToolBatch", 3_000_000);
-        let launcher = repo().join("plugin/hook.sh");
-        let hook = |program: &Path, input: &str| self.time(self.command(program, "hook"), input);
+        let script = repo().join("plugin/hook.sh");
+        let (copy, copy_arguments) = self.installed_hook();
+        let run =
+            |program: &Path, arguments: &str, input: &str| self.time(self.command(program, arguments), input);
+        let hook = |program: &Path, input: &str| {
+            run(program, if program == copy { &copy_arguments } else { "hook" }, input)
+        };
         let after = |earlier: &str, program: &Path, input: &str| {
             hook(&self.binary, earlier);
             hook(program, input)
         };
         let set_option = |round| self.time(self.tmux(&format!("set-option -p @x {round}")), "");
-        let cases: [Case; 8] = [
+        let cases: [Case; 10] = [
             ("empty static program", Box::new(|_| hook(&self.floor, &batch))),
             ("tmux set-option", Box::new(set_option)),
             ("hook, changes the badge", Box::new(|_| after(&failure, &self.binary, &prompt))),
-            ("the same, through the launcher", Box::new(|_| after(&failure, &launcher, &prompt))),
+            ("the same, as setup installs it", Box::new(|_| after(&failure, &copy, &prompt))),
+            ("the same, through the script", Box::new(|_| after(&failure, &script, &prompt))),
             ("hook, changes nothing", Box::new(|_| hook(&self.binary, &batch))),
-            ("the same, through the launcher", Box::new(|_| hook(&launcher, &batch))),
+            ("the same, as setup installs it", Box::new(|_| hook(&copy, &batch))),
+            ("the same, through the script", Box::new(|_| hook(&script, &batch))),
             ("the same, 3 MB payload", Box::new(|_| hook(&self.binary, &large))),
             (
                 "a script's verb",
@@ -96,6 +103,18 @@ impl Bench {
             ),
         ];
         compare(&cases, 2);
+    }
+
+    /// The program and the arguments that Claude Code is told to run.
+    fn installed_hook(&self) -> (PathBuf, String) {
+        let home = self.server.home();
+        home.script("claude", "#!/bin/sh\n");
+        stdout_of(home.command(&self.binary).arg("setup"));
+        let plugin = home.path(".local/share/claude-status/marketplace");
+        let hooks: Value = serde_json::from_slice(&fs::read(plugin.join("hooks.json")).unwrap()).unwrap();
+        let arguments = hooks["hooks"]["Stop"][0]["hooks"][0]["args"].as_array().unwrap();
+        let words: Vec<&str> = arguments.iter().filter_map(Value::as_str).collect();
+        (plugin.join("plugin/claude-status"), words.join(" "))
     }
 
     fn commands(&self) {
@@ -121,9 +140,11 @@ impl Bench {
     }
 
     fn watcher_memory(&self) {
-        let found = stdout_of(
-            Command::new("pgrep").args(["-f", &format!("claude-status watch {} ", self.claude.id())]),
-        );
+        let processes = stdout_of(Command::new("ps").args(["axwwe", "-o", "pid=,command="]));
+        let own = format!("TMUX={},", self.server.socket().display());
+        let watcher =
+            processes.lines().find(|line| line.contains("claude-status watch ") && line.contains(&own));
+        let Some(found) = watcher.and_then(|line| line.split_whitespace().next()) else { return };
         let Ok(memory) = fs::read_to_string(format!("/proc/{found}/smaps_rollup")) else { return };
         let kilobytes = |line: &str| line.split_whitespace().nth(1).unwrap().parse::<u32>().unwrap();
         let private: u32 = memory.lines().filter(|line| line.starts_with("Private_")).map(kilobytes).sum();

@@ -1,7 +1,7 @@
 //! What our hooks add to a tool call inside the real Claude Code. Run it with `scripts/bench tool_call_cost`.
 //!
 //! One session for each case reads a file over and over. The scripted API lets them take turns, and times each call
-//! from its answer to the session's next request.
+//! from its answer to the session's next request. For comparison, one case runs true(1) after each call.
 
 use std::env;
 use std::path::{Path, PathBuf};
