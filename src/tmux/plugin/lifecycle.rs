@@ -29,6 +29,10 @@ pub fn load(server: &Server, status: &Path, sessions: Option<&Path>) -> Result<(
     for (name, value) in formats(status, sessions, server.version()?) {
         script = script.and(["set", "-g", &name, &value]);
     }
+    // A server that has run since version 0.1.0 still has these.
+    for name in ["@claude_server_states", "@claude_window_badge"] {
+        script = script.and(["set", "-gqu", name]);
+    }
     server.run(&script.then(states::count()))?;
     keys::bind(server)?;
     update(server)?;
