@@ -1,4 +1,4 @@
-//! What our hooks add to a tool call inside the real Claude Code. Run it with `scripts/bench tool_call_cost`.
+//! What our hooks add to a tool call inside the real Claude Code. Run it with `scripts/bench tool_call_cost [CALLS]`.
 //!
 //! One session for each case reads a file over and over. The scripted API lets them take turns, and times each call
 //! from its answer to the session's next request. For comparison, one case runs true(1) after each call.
@@ -14,7 +14,7 @@ use serde_json::json;
 use support::{Claude, Home, Reply, Server, repo, stdout_of};
 
 const WARM_UP: usize = 30;
-const CALLS: usize = 400;
+const DEFAULT_CALLS: usize = 400;
 const CASES: [&str; 4] =
     ["no hook", "a hook that is true(1)", "as setup installs it", "through the shell script"];
 
@@ -26,9 +26,10 @@ struct Session {
 
 fn main() {
     let binary = PathBuf::from(env::var_os("CLAUDE_STATUS_BIN").expect("run this with scripts/bench"));
-    let sessions: [Session; 4] = std::array::from_fn(|case| Session::start(case, &binary));
+    let calls = env::args().nth(1).map_or(DEFAULT_CALLS, |count| count.parse().expect("a number of calls"));
+    let sessions: [Session; 4] = std::array::from_fn(|case| Session::start(case, &binary, WARM_UP + calls));
     let mut times = CASES.map(|_| Vec::new());
-    for call in 0..WARM_UP + CALLS {
+    for call in 0..WARM_UP + calls {
         // In another order each round, so that none always follows the same one.
         let mut order = [0, 1, 2, 3];
         fastrand::shuffle(&mut order);
@@ -44,14 +45,14 @@ fn main() {
     let added = |case: usize| {
         median(times[case].iter().zip(&times[0]).map(|(with, without)| with - without).collect())
     };
-    println!("A tool call with no hook: median {:.2} ms, over {CALLS} calls", median(times[0].clone()));
+    println!("A tool call with no hook: median {:.2} ms, over {calls} calls", median(times[0].clone()));
     for (case, name) in CASES.iter().enumerate().skip(1) {
         println!("  {name:26} adds {:5.2} ms  {:5.2}x", added(case), added(case) / added(1));
     }
 }
 
 impl Session {
-    fn start(case: usize, binary: &Path) -> Self {
+    fn start(case: usize, binary: &Path, calls: usize) -> Self {
         let home = Home::new();
         let (answers, next_answer) = channel();
         let (request_came, requests) = channel();
@@ -82,7 +83,7 @@ impl Session {
                 claude.with_plugin_dir(repo())
             }
         };
-        home.write("project/lines.txt", "A line.\n".repeat(WARM_UP + CALLS));
+        home.write("project/lines.txt", "A line.\n".repeat(calls));
         let server = Server::start(&home);
         let pane = server.pane("%0");
         if case >= 2 {
