@@ -81,11 +81,11 @@ fn replies(home: &Home) -> Vec<Reply> {
         "description": "Roll the new image out to staging",
     });
     vec![
-        Reply::on("Document").say("The refund endpoint is described in docs/api.md."),
+        Reply::on("Document the refund").say("The refund endpoint is described in docs/api.md."),
         Reply::on("Speed up").say("I will profile the page first.").hold("never"),
-        Reply::on("cache").tool("toolu_1", "AskUserQuestion", json!({ "questions": [question] })),
-        Reply::on("login").tool("toolu_2", "Write", file),
-        Reply::on("Deploy").tool("toolu_3", "Bash", command),
+        Reply::on("Add a cache").tool("toolu_1", "AskUserQuestion", json!({ "questions": [question] })),
+        Reply::on("Fix the login").tool("toolu_2", "Write", file),
+        Reply::on("Deploy the API").tool("toolu_3", "Bash", command),
     ]
 }
 
