@@ -106,6 +106,14 @@ impl Adapter {
         }
     }
 
+    /// Whether [`Self::read_files`] is also run when the pane's title changes, and finds it in [`Feed::title`].
+    /// A change of symbols alone, such as the next frame of a spinner, does not count.
+    pub fn reads_title(&self) -> bool {
+        match self {
+            Self::Claude(_) => false,
+        }
+    }
+
     /// The files that [`Self::read_files`] would read now.
     pub fn files(&self, process: Process, conversation: &Conversation, session: &Session) -> Vec<PathBuf> {
         match self {

@@ -16,6 +16,8 @@ pub struct Feed {
     pub trace: Option<String>,
     /// When the adapter wants to read again, for something that no file will announce.
     pub read_again: Option<Moment>,
+    /// The pane's title as the watcher last read it, for an adapter that reads titles.
+    pub title: Option<String>,
 }
 
 /// Which conversation a session is in. Each part is `None` until the agent has told it.
@@ -37,7 +39,14 @@ pub enum Meaning {
 
 impl Feed {
     pub fn new(now: Moment, clock: Clock, keeps_trace: bool) -> Self {
-        Self { now, clock, inputs: Vec::new(), trace: keeps_trace.then(String::new), read_again: None }
+        Self {
+            now,
+            clock,
+            inputs: Vec::new(),
+            trace: keeps_trace.then(String::new),
+            read_again: None,
+            title: None,
+        }
     }
 
     /// An event that has just happened.

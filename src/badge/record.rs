@@ -169,6 +169,11 @@ impl Record {
         self.owner.adapter()?.background_job()
     }
 
+    /// The pane whose title its adapter reads, if it reads one.
+    pub(super) fn titled_pane(&self) -> Option<PaneId> {
+        self.pane.filter(|_| self.owner.adapter().is_some_and(Adapter::reads_title))
+    }
+
     /// Whether a dialog waits for the user, also if its badge is hidden.
     pub fn is_asking(&self) -> bool {
         self.session.is_asking(system::moment())

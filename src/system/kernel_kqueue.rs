@@ -50,8 +50,8 @@ impl Kernel {
     }
 
     /// The watches that fired, or `None` if the kernel lost count of them.
-    pub fn wait(&mut self, input: Option<BorrowedFd>, timeout: Option<Duration>) -> Option<Vec<Watch>> {
-        if let Some(input) = input {
+    pub fn wait(&mut self, inputs: &[BorrowedFd], timeout: Option<Duration>) -> Option<Vec<Watch>> {
+        for input in inputs {
             self.add(input.as_raw_fd() as usize, EventFilter::EVFILT_READ, FilterFlag::empty()).ok()?;
         }
         let timeout = timeout.map(|span| *TimeSpec::from_duration(span).as_ref());

@@ -64,8 +64,8 @@ impl Kernel {
     }
 
     /// The watches that fired, or `None` if the kernel lost count of them.
-    pub fn wait(&mut self, input: Option<BorrowedFd>, timeout: Option<Duration>) -> Option<Vec<Watch>> {
-        let others = self.inotify.as_ref().map(AsFd::as_fd).into_iter().chain(input);
+    pub fn wait(&mut self, inputs: &[BorrowedFd], timeout: Option<Duration>) -> Option<Vec<Watch>> {
+        let others = self.inotify.as_ref().map(AsFd::as_fd).into_iter().chain(inputs.iter().copied());
         let sources = self.pidfds.values().map(AsFd::as_fd).chain(others);
         let mut fds: Vec<PollFd> = sources.map(|fd| PollFd::new(fd, PollFlags::POLLIN)).collect();
         let timeout = timeout.map_or(PollTimeout::NONE, |span| span.try_into().unwrap_or(PollTimeout::MAX));

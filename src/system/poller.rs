@@ -62,7 +62,7 @@ impl<Key: Ord + Copy> Poller<Key> {
     }
 
     /// The keys whose files have changed or whose processes have ended. It also returns on input, and on time.
-    pub fn wait(&mut self, input: Option<BorrowedFd>, timeout: Option<Duration>) -> BTreeSet<Key> {
+    pub fn wait(&mut self, inputs: &[BorrowedFd], timeout: Option<Duration>) -> BTreeSet<Key> {
         let has_ended = |pids: &[u32]| pids.iter().any(|&pid| Process::find(pid).is_none());
         let mut woken: BTreeSet<Key> =
             self.polled.iter().filter(|(_, pids)| has_ended(pids)).map(|(key, _)| *key).collect();
@@ -73,7 +73,7 @@ impl<Key: Ord + Copy> Poller<Key> {
         } else {
             timeout
         };
-        match self.kernel.wait(input, timeout) {
+        match self.kernel.wait(inputs, timeout) {
             Some(fired) => woken.extend(fired.iter().filter_map(|watch| self.keys.get(watch)).flatten()),
             None => woken.extend(self.watches.keys()),
         }

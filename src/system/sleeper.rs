@@ -46,6 +46,6 @@ impl Sleeper {
             self.poller.forget(Source::File(unwanted));
         }
         self.files_in_last_sleep = std::mem::take(&mut self.files);
-        !self.poller.wait(input, longest.map(Duration::from_millis)).contains(&Source::Processes)
+        !self.poller.wait(input.as_slice(), longest.map(Duration::from_millis)).contains(&Source::Processes)
     }
 }

@@ -15,6 +15,7 @@ mod script;
 mod server;
 mod socket;
 pub mod states;
+pub mod titles;
 mod variable;
 #[cfg(feature = "sessions")]
 pub mod workspace;

@@ -98,7 +98,7 @@ impl Server {
         self.run(&Script::of(["kill-session", "-t", &format!("={name}")])).map(drop)
     }
 
-    pub(super) fn speaks_our_protocol(&self) -> bool {
+    pub fn speaks_our_protocol(&self) -> bool {
         self.has_answered.load(Ordering::Relaxed)
     }
 

@@ -65,6 +65,11 @@ impl Request {
         Ok(Self(stream))
     }
 
+    /// For a request that stays open: a copy that the programs which we start do not inherit.
+    pub fn into_socket(self) -> io::Result<UnixStream> {
+        self.0.try_clone()
+    }
+
     /// `None` if the server speaks another version of the protocol, and has run nothing.
     pub fn reply(self) -> io::Result<Option<Reply>> {
         let mut reader = BufReader::new(&self.0);

@@ -37,7 +37,8 @@ impl Watcher<'_> {
 
         let mut record = before.clone();
         let watched_files = self.watch_record(&record);
-        let read_again = read_agent(&mut record, info.is_suspended);
+        let title = self.sessions.get(&id).and_then(|followed| followed.title.clone());
+        let read_again = read_agent(&mut record, info.is_suspended, title);
         if is_first_time && !self.sessions.get(&id).is_some_and(|followed| !followed.variables.is_empty()) {
             record.has_sent_environment = false;
         }
@@ -139,7 +140,7 @@ impl Watcher<'_> {
     fn remember(&mut self, record: &Record, viewers_may_differ: bool) {
         let id = record.id();
         let followed = self.sessions.entry(id).or_default();
-        followed.record = Some(record.clone());
+        let was_titled = followed.record.replace(record.clone()).and_then(|earlier| earlier.titled_pane());
         let awaits_suspension = followed.keys_matter_until > Some(system::moment());
         let needs_verifying =
             std::mem::replace(&mut followed.verified, record.pane_state()) != record.pane_state();
@@ -147,6 +148,9 @@ impl Watcher<'_> {
         // The hook that made the change may have been cut off before tmux had it.
         if let Some(pane) = record.pane.filter(|_| needs_verifying) {
             self.schedule(Task::Verify(pane), NOTIFY_DELAY);
+        }
+        if was_titled != record.titled_pane() {
+            self.schedule(Task::Listen, Duration::ZERO);
         }
         if awaits_suspension {
             self.schedule(Task::Follow(id), RETRY_INTERVAL);
@@ -183,8 +187,9 @@ impl Watcher<'_> {
 }
 
 /// Runs the reducer on what is new. Returns when the adapter wants to read again.
-pub(super) fn read_agent(record: &mut Record, is_suspended: bool) -> Option<Moment> {
+pub(super) fn read_agent(record: &mut Record, is_suspended: bool, title: Option<String>) -> Option<Moment> {
     let mut feed = record.feed();
+    feed.title = title;
     if let Role::Agent { adapter, .. } = &mut record.owner.role {
         adapter.read_files(record.owner.process, &mut record.conversation, &record.session, &mut feed);
         if std::mem::replace(&mut record.is_suspended, is_suspended) != is_suspended {

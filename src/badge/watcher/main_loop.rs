@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::state::{Notification, RETRY_INTERVAL, Task, Watcher};
+use super::state::{Hearing, Notification, RETRY_INTERVAL, Task, Watcher};
 use crate::badge::failures::note_failures;
 use crate::badge::registry::Registry;
 use crate::badge::wake_pipe::{Inbox, Message};
 use crate::system::process::{self, Process};
 use crate::system::{self, Poller};
-use crate::tmux::plugin;
+use crate::tmux::{plugin, titles};
 
 /// Standard input is the watcher's end of its pipe.
 pub fn run(registry: Registry, notify: &dyn Fn(Notification)) -> Result<()> {
@@ -36,11 +36,12 @@ pub fn run(registry: Registry, notify: &dyn Fn(Notification)) -> Result<()> {
         ignored: Vec::new(),
         starting: BTreeMap::new(),
         inherited: BTreeSet::new(),
+        hearing: Hearing::default(),
         notify,
     };
     watcher.take_over_from_predecessors();
     watcher.find_config_dirs();
-    for task in [Task::CheckSurroundings, Task::Rescan, Task::Discover, Task::VerifyAll] {
+    for task in [Task::CheckSurroundings, Task::Rescan, Task::InstallHooks, Task::Discover, Task::VerifyAll] {
         watcher.schedule(task, Duration::ZERO);
     }
     while watcher.take_messages() && watcher.do_due_tasks()? && watcher.is_needed()? {
@@ -59,7 +60,10 @@ impl Watcher<'_> {
                     self.sessions.entry(id).or_default().variables.insert(name, value);
                     self.schedule(Task::Follow(id), Duration::ZERO);
                 }
-                Message::Rescan => self.schedule(Task::Rescan, Duration::ZERO),
+                Message::Rescan => {
+                    self.schedule(Task::Rescan, Duration::ZERO);
+                    self.schedule(Task::InstallHooks, Duration::ZERO);
+                }
                 Message::ConfigDir(folder) => {
                     if self.config_dirs.insert(folder) {
                         self.schedule(Task::Discover, Duration::ZERO);
@@ -86,6 +90,9 @@ impl Watcher<'_> {
                 Task::Rebuild if !self.rebuild()? => return Ok(false),
                 Task::CheckSurroundings | Task::Rebuild => Ok(()),
                 Task::Rescan => self.rescan(),
+                Task::InstallHooks => self.install_hooks(),
+                Task::Listen => self.listen(),
+                Task::ReadPanes => self.read_panes(),
                 Task::Follow(id) => self.follow(id),
                 Task::NoticeKeys(id) => self.notice_keys(id),
                 Task::Discover => self.discover(),
@@ -120,6 +127,9 @@ impl Watcher<'_> {
         if self.server.is_some() && is_loaded() {
             return Ok(true);
         }
+        if self.server.is_some() {
+            let _ = titles::remove_hooks(&self.registry.server);
+        }
         self.registry.close_inbox(&self.inbox)?;
         // A hook may have stored a record, and found us still here.
         self.rescan()?;
@@ -128,8 +138,11 @@ impl Watcher<'_> {
 
     fn sleep(&mut self) {
         let timeout = self.timers.values().min().map(|due| system::moment().until(*due));
-        for task in self.poller.wait(Some(self.inbox.0.as_fd()), timeout) {
+        let listener = self.hearing.listener.as_ref().map(AsFd::as_fd);
+        let inputs: Vec<_> = listener.into_iter().chain([self.inbox.0.as_fd()]).collect();
+        for task in self.poller.wait(&inputs, timeout) {
             self.schedule(task, Duration::ZERO);
         }
+        self.check_listener();
     }
 }

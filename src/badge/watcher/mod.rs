@@ -4,7 +4,9 @@
 mod background;
 mod discover;
 mod follow;
+mod listen;
 mod main_loop;
+mod rate_limit;
 mod state;
 mod upkeep;
 

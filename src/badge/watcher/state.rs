@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::rate_limit::RateLimit;
 use crate::badge::record::Record;
 use crate::badge::record_id::RecordId;
 use crate::badge::registry::Registry;
@@ -13,6 +14,7 @@ use crate::system::process::Process;
 use crate::system::{self, Poller};
 use crate::tmux::PaneId;
 use crate::tmux::states::PaneState;
+use crate::tmux::titles::Listener;
 
 /// How often to look at what the kernel refuses to watch, and to try tmux again.
 pub(super) const RETRY_INTERVAL: Duration = Duration::from_millis(250);
@@ -26,6 +28,12 @@ pub(super) enum Task {
     Rebuild,
     /// Look for records that we do not follow yet.
     Rescan,
+    /// Make sure that tmux has the hooks which wake the listener.
+    InstallHooks,
+    /// Start the listener anew, and read the panes.
+    Listen,
+    /// Read the panes' titles and reports.
+    ReadPanes,
     Follow(RecordId),
     /// Keys were typed in its terminal, and one of them may have been Ctrl-Z.
     NoticeKeys(RecordId),
@@ -56,7 +64,17 @@ pub(super) struct Watcher<'a> {
     pub starting: BTreeMap<u32, (u32, Moment)>,
     /// Panes whose records were another version's. What such a pane shows is all that is known of it.
     pub inherited: BTreeSet<PaneId>,
+    pub hearing: Hearing,
     pub notify: &'a dyn Fn(Notification),
+}
+
+/// How the watcher learns of what programs tell tmux through their panes.
+#[derive(Default)]
+pub(super) struct Hearing {
+    pub listener: Option<Listener>,
+    /// Without it the panes have to be polled.
+    pub has_title_hook: bool,
+    pub changes: RateLimit,
 }
 
 #[derive(Default)]
@@ -69,6 +87,8 @@ pub(super) struct Followed {
     pub variables: BTreeMap<String, String>,
     /// Until when to look whether a key has stopped or continued the process.
     pub keys_matter_until: Option<Moment>,
+    /// Its pane's title, if its adapter reads that.
+    pub title: Option<String>,
 }
 
 /// A change that has stood long enough to be told.

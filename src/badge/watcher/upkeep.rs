@@ -92,7 +92,7 @@ impl Watcher<'_> {
             return Ok(false);
         };
         self.inbox = inbox;
-        for task in [Task::CheckSurroundings, Task::Rescan, Task::VerifyAll] {
+        for task in [Task::CheckSurroundings, Task::Rescan, Task::InstallHooks, Task::VerifyAll] {
             self.schedule(task, Duration::ZERO);
         }
         Ok(true)

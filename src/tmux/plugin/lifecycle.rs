@@ -34,6 +34,7 @@ pub fn load(server: &Server, status: &Path, sessions: Option<&Path>) -> Result<(
         script = script.and(["set", "-gqu", name]);
     }
     server.run(&script.then(states::count()))?;
+    crate::tmux::titles::install_hooks(server)?;
     keys::bind(server)?;
     update(server)?;
     hooks::install(server)?;
@@ -54,6 +55,7 @@ pub fn refresh(server: &Server) -> Result<()> {
 /// Leaves the server as it was before [`load`], with no badges.
 pub fn unload(server: &Server) -> Result<()> {
     hooks::remove(server)?;
+    crate::tmux::titles::remove_hooks(server)?;
     let formats = formats(String::new(), String::new(), (0, 0));
     let stored =
         [hooks::REFRESH_PENDING, TRAIL, states::ALL_STATES, states::SUMMARY_COUNTS, states::PANELESS_STATES];
