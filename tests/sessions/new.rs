@@ -262,3 +262,13 @@ fn a_session_at_its_first_dialog_is_listed_in_any_account() {
     assert_eq!(failure(new.env("CLAUDE_CONFIG_DIR", world.home.folder("another"))).0, 4);
     assert_eq!(world.column("name", &["--status", "question"]), ["fresh"]);
 }
+
+#[test]
+fn an_older_claude_at_the_trust_dialog_has_a_row_too() {
+    let mut world = World::new();
+    world.claude = world.claude.with_version("2.1.220");
+    assert_eq!(world.fail(&["new", "-d", world.home.folder("strange").to_str().unwrap()]).0, 4);
+    assert_eq!(world.column("name", &["--status", "question"]), ["strange"]);
+    assert_has(&world.run(&["capture", "strange"]), "No, exit");
+    assert_has(&world.run(&["kill", "-f", "strange"]), "Ended strange");
+}

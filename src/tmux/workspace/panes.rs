@@ -114,6 +114,12 @@ impl Server {
         self.panes().unwrap_or_default().into_iter().filter(|pane| !pane.is_dead).collect()
     }
 
+    /// The panes that have this mark. It costs tmux much less than [`Self::panes`].
+    pub fn panes_with(&self, mark: Mark) -> Vec<PaneId> {
+        let ids = self.matching("list-panes", "#{pane_id}", &var(mark.option())).unwrap_or_default();
+        ids.iter().filter_map(|id| id.parse().ok()).collect()
+    }
+
     /// The panes of the window that holds this one.
     pub fn window_panes(&self, pane: PaneId) -> Result<Vec<PaneInfo>> {
         self.list_panes(&["list-panes", "-t", &pane.to_string()])

@@ -37,20 +37,28 @@ pub fn wait(pane: &Pane, timeout: Duration) -> Result<Start> {
                 sleeper.watch(&file);
             }
         }
-        let is_overdue = started.elapsed() > RECORD_TIMEOUT;
-        let record = pane.record();
-        let is_asking = record.as_ref().is_some_and(Record::is_asking);
-        let is_starting =
-            record.is_some_and(|record| record.owner.adapter().is_some() && record.conversation.id.is_none());
-        if (is_ready(pane) || is_overdue && !is_starting)
+        if is_ready(pane)
             && let Some(session) = live::in_pane(pane)
         {
             return Ok(Start::Ready(session.into()));
         }
         let screen = screen_unless_failed(pane)?;
-        if (is_asking || is_overdue) && registry::shows_first_dialog(&screen) {
+        let record = pane.record();
+        let is_overdue = started.elapsed() > RECORD_TIMEOUT;
+        if (is_overdue || record.as_ref().is_some_and(Record::is_asking))
+            && registry::shows_first_dialog(&screen)
+        {
             return Ok(Start::Asks(screen));
-        } else if started.elapsed() > timeout {
+        }
+        let is_starting =
+            record.is_some_and(|record| record.owner.adapter().is_some() && record.conversation.id.is_none());
+        if is_overdue
+            && !is_starting
+            && let Some(session) = live::in_pane(pane)
+        {
+            return Ok(Start::Ready(session.into()));
+        }
+        if started.elapsed() > timeout {
             return Ok(Start::TimedOut(screen));
         }
         sleeper.sleep(None, Some(POLL_INTERVAL));

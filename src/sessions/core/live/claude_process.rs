@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::agent::claude::status_file::{self, StatusFile};
 use crate::agent::claude::variables::REMOTE_SESSION;
-use crate::agent::claude::{flags, history};
+use crate::agent::claude::{self, flags, history, registry};
 use crate::agent::{Adapter, Conversation, Mode};
 use crate::badge::{Pane, Record, SPARES};
 use crate::sessions::core::session::{Kind, Session, State};
@@ -22,13 +22,10 @@ pub struct ClaudeProcess {
 }
 
 impl ClaudeProcess {
-    /// `None` if the record is another agent's, a job's or a script's, or if its process has ended.
+    /// `None` if the record is another agent's, a job's or a script's.
     pub fn recorded(record: Record) -> Option<Self> {
         #[allow(irrefutable_let_patterns)]
         let Adapter::Claude(adapter) = record.owner.adapter()? else { return None };
-        if record.owner.has_ended() {
-            return None;
-        }
         let process = record.owner.process;
         let file = adapter.status_file(process).unwrap_or_default();
         Some(Self { process, config_dir: adapter.config_dir().into(), file, record: Some(record) })
@@ -38,6 +35,14 @@ impl ClaudeProcess {
     pub fn unrecorded(process: Process, config_dir: PathBuf) -> Option<Self> {
         let file = StatusFile::read(&status_file::path_in(&config_dir, process.pid), process)?;
         Some(Self { process, config_dir, file, record: None })
+    }
+
+    /// One that has written no file yet.
+    pub fn starting(process: Process, cwd: PathBuf) -> Self {
+        let config_dir = registry::config_dir_of(&process::environment(process.pid));
+        let mut file = StatusFile::default();
+        file.cwd = Some(cwd);
+        Self { process, config_dir: config_dir.unwrap_or_else(claude::config_dir), file, record: None }
     }
 
     pub fn kind(&self) -> Kind {

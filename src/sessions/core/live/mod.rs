@@ -48,7 +48,8 @@ pub fn on_server(server: &Server) -> Vec<Session> {
 /// The most urgent one, if the pane shows several.
 pub fn in_pane(pane: &Pane) -> Option<Session> {
     let recorded = || {
-        let claude = pane.records().into_iter().find_map(ClaudeProcess::recorded)?;
+        let mut alive = pane.records().into_iter().filter(|record| !record.owner.has_ended());
+        let claude = alive.find_map(ClaudeProcess::recorded)?;
         claude.into_session(Some((pane.clone(), pane.server.pane(pane.id).ok()?.place)))
     };
     let is_there = |session: &Session| session.pane.as_ref().is_some_and(|other| is_same_pane(other, pane));

@@ -5,14 +5,14 @@ use std::path::Path;
 
 use super::claude_process::ClaudeProcess;
 use crate::agent::claude::{self, history, registry};
-use crate::badge::{self, Pane, Record, Role, Window};
+use crate::badge::{self, Pane, Record, Role, SPARES, Window};
 use crate::sessions::core::ralph::{self, RunningLoop};
 use crate::sessions::core::session::{Kind, Session, State};
 use crate::sessions::core::variables::HOST;
 use crate::sessions::core::{accounts, servers};
 use crate::state::Badge;
 use crate::system::process::{self, ProcessInfo, lineage};
-use crate::tmux::workspace::{PaneInfo, Place};
+use crate::tmux::workspace::{Mark, PaneInfo, Place};
 use crate::tmux::{PaneId, Server, TmuxVariable};
 
 #[derive(Default)]
@@ -42,6 +42,9 @@ impl Search {
         }
         for config_dir in accounts::config_dirs() {
             search.add_unrecorded(&config_dir);
+        }
+        for position in 0..search.servers.len() {
+            search.add_held_up(position);
         }
         for running in ralph::running() {
             search.add_loop(running);
@@ -118,6 +121,39 @@ impl Search {
             };
             self.sessions.extend(claude.into_session(window));
         }
+    }
+
+    /// Older versions of Claude Code leave no file for the watcher to find while their first dialog is open.
+    /// In a pane that we have opened, the screen tells.
+    fn add_held_up(&mut self, position: usize) {
+        let SearchedServer { server, taken, .. } = &self.servers[position];
+        let held_up = |id: PaneId| {
+            let info = server.pane(id).ok().filter(|info| !info.has_failed())?;
+            if info.place.session == SPARES {
+                return None;
+            }
+            server.text_of(id).ok().filter(|screen| registry::shows_first_dialog(screen))?;
+            let below = process::descendants(info.pid);
+            if below.iter().any(|pid| self.seen.contains(pid)) {
+                return None;
+            }
+            let is_hosts_child = |child: &ProcessInfo| {
+                let environment = process::environment(child.process.pid);
+                process::variable(&environment, HOST).is_some()
+                    && child.parent == Some(info.pid)
+                    && !ClaudeProcess::is_from_remote_control(&environment)
+            };
+            let process = below.into_iter().filter_map(process::info).find(is_hosts_child)?.process;
+            let pane = Pane::find(server, &id.to_string()).ok()?;
+            let cwd = info.mark(Mark::Folder)?.into();
+            let mut session = ClaudeProcess::starting(process, cwd).into_session(Some((pane, info.place)))?;
+            session.state = State::Badge(Badge::Question);
+            session.urgency = None;
+            Some(session)
+        };
+        let ours = server.panes_with(Mark::Folder).into_iter().filter(|id| !taken.contains(id));
+        let sessions: Vec<Session> = ours.filter_map(held_up).collect();
+        self.sessions.extend(sessions);
     }
 
     /// A loop stands for the Claude of each of its rounds, and is there between rounds too.
