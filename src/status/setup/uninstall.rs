@@ -24,6 +24,10 @@ pub fn run(server: Server) -> Result<u8> {
     claude_code::uninstall(&mut changes)?;
     tmux_conf::remove_line(&mut changes)?;
     remove_plugin_files(&mut changes)?;
+    // The restore trackers end with their files. The first release left its copies of `--settings` files behind.
+    for folder in ["trackers", "settings"] {
+        changes.delete(&xdg_dir("XDG_STATE_HOME", ".local/state").join(folder))?;
+    }
     for server in &servers {
         remove_from(server, &mut changes)?;
     }
@@ -32,10 +36,6 @@ pub fn run(server: Server) -> Result<u8> {
     changes.delete(&links::checkout_link())?;
     let _ = fs::remove_dir(data_dir());
     changes.delete(&xdg_dir("XDG_CACHE_HOME", ".cache"))?;
-    // The restore trackers end with their files. The first release left its copies of `--settings` files behind.
-    for folder in ["trackers", "settings"] {
-        changes.delete(&xdg_dir("XDG_STATE_HOME", ".local/state").join(folder))?;
-    }
 
     if changes.is_empty() {
         changes.note("Nothing was set up.");

@@ -76,8 +76,10 @@ pub fn run() -> Result<u8> {
             let _ = woken.recv_timeout(timeout.unwrap_or(Duration::MAX));
         }
     }
+    // After `uninstall` there is nothing left to tidy, and no folder may be made again.
+    let Ok(file) = own_file.metadata() else { return Ok(0) };
     private_files::remove_abandoned(&server);
-    if own_file.metadata().is_ok_and(|file| file.len() == 0) {
+    if file.len() == 0 {
         fs::remove_file(own_file)?;
     }
     Ok(0)
