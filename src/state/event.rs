@@ -51,7 +51,10 @@ pub enum Event {
     /// The model has had its last word.
     Answered,
     /// The turn is about to end and leaves this behind. A hook of someone else's may yet make it go on.
-    Stopped(Background),
+    Stopped {
+        turn: Option<String>,
+        background: Background,
+    },
     /// The turn is over for good. `subagents` is how many have yet to report, if that is known.
     Closed {
         subagents: Option<usize>,
@@ -177,7 +180,7 @@ impl Event {
                 | Self::Worked { subagent: None }
                 | Self::Asked(Dialog { subagent: None, .. })
                 | Self::Answered
-                | Self::Stopped(_)
+                | Self::Stopped { .. }
                 | Self::Closed { .. }
                 | Self::Failed { .. }
                 | Self::Interrupted { .. }

@@ -142,3 +142,20 @@ fn a_users_slow_tmux_hook_does_not_cut_a_change_short() {
     let claude = Fake::in_a_turn(&server.pane("%0"));
     claude.pane.wait_for_badge("running");
 }
+
+#[test]
+fn a_hook_that_runs_out_of_time_shows_in_explain() {
+    let claude = Fake::new(&Server::start(&Home::new()).pane("%0"));
+    let mut hook = claude.command("hook").stdin(Stdio::piped()).spawn().unwrap();
+    let _open = hook.stdin.take();
+    assert!(hook.wait().unwrap().success());
+    assert!(run(&claude.pane, "explain").contains("a hook in pane %0: ran out of time"));
+}
+
+#[test]
+fn a_verb_works_where_a_script_has_built_the_tmux_variable() {
+    let server = Server::start(&Home::new());
+    let mut verb = server.pane("%0").command(claude_status());
+    assert_silent(&feed(verb.env("TMUX", format!("{},0,0", server.socket().display())).arg("ask"), b""));
+    server.pane("%0").wait_for_badge("question");
+}

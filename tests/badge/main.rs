@@ -2,12 +2,14 @@
 
 mod drawing;
 mod fake;
+mod finding;
 mod hook_input;
 mod jumping;
 mod keys;
 mod loading;
 mod looking;
 mod messages;
+mod news;
 mod notifying;
 mod owning;
 mod panes;

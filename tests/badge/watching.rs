@@ -223,3 +223,59 @@ fn a_thousand_sessions_leave_nothing_behind() {
     );
     assert!(panes.iter().all(|pane| pane.badge().is_empty()));
 }
+
+#[test]
+fn a_stopped_watcher_holds_up_no_badge() {
+    let claude = in_a_turn();
+    signal(claude.watcher(), Signal::SIGSTOP);
+    claude.hook("Stop", json!({}));
+    claude.status("idle");
+    claude.pane.wait_for_badge("done");
+}
+
+#[test]
+fn a_stop_is_not_lost_while_tmux_stalls_behind_a_users_hook() {
+    let server = Server::with_config(&Home::new(), "set-hook -g after-set-option 'run true'");
+    let claude = Fake::in_a_turn(&server.pane("%0"));
+    claude.pane.wait_for_badge("running");
+    signal(server.pid() as u32, Signal::SIGSTOP);
+    // The watcher is now kept waiting by tmux.
+    claude.status("asking");
+    std::thread::sleep(A_WHILE);
+    claude.status("busy");
+    claude.hook("Stop", json!({}));
+    claude.status("idle");
+    std::thread::sleep(A_WHILE * 2);
+    signal(server.pid() as u32, Signal::SIGCONT);
+    claude.pane.wait_for_badge("done");
+}
+
+#[test]
+fn the_watchers_of_another_version_are_ended_and_a_scripts_badge_is_kept() {
+    let server = Server::start(&Home::new());
+    server.run(&["set", "-p", "@claude_pane_status", "plan"]);
+    let pipe = folder(&server).join(format!("{}-0.bell", server.pid()));
+    nix::unistd::mkfifo(&pipe, nix::sys::stat::Mode::S_IRWXU).unwrap();
+    let mut earlier =
+        server.home().command("sh").args(["-c", "read -r line <>\"$0\""]).arg(&pipe).spawn().unwrap();
+    stays(A_WHILE, "the earlier watcher", || earlier.try_wait().unwrap(), None);
+    run(&server.pane("%0"), "load");
+    wait_for("its end", || earlier.try_wait().unwrap(), Option::is_some);
+    wait_for("a record", || run(&server.pane("%0"), "explain"), |text| text.contains("scripts in the pane"));
+    assert_eq!(run(&server.pane("%0"), "state"), "plan");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn three_hundred_sessions_share_one_watcher_and_one_inotify_instance() {
+    let home = Home::new();
+    let server = loaded(&home, "");
+    let panes: Vec<_> = (0..30).map(|_| server.new_pane(&["new-window", "-d", "sleep 600"])).collect();
+    let claudes: Vec<Fake> = panes.iter().cycle().take(300).map(Fake::in_a_turn).collect();
+    let last = claudes.last().unwrap();
+    assert_status_is_followed(last);
+    assert_eq!(watchers(&home).len(), 1);
+    let descriptors = fs::read_dir(format!("/proc/{}/fd", last.watcher())).unwrap();
+    let targets = descriptors.flat_map(|fd| fs::read_link(fd.unwrap().path()));
+    assert_eq!(targets.filter(|target| target.ends_with("anon_inode:inotify")).count(), 1);
+}

@@ -48,7 +48,9 @@ fn a_cron_outlives_the_interrupted_turn_that_made_it() {
 #[test]
 fn a_wakeup_that_passes_with_no_turn_stops_showing() {
     let stop = json!({"session_crons": [{"id": "a", "loop": true, "next_fire_at": 60_000}]});
-    Story::in_a_turn().hook("Stop", stop).status(Idle).shows("loop").wait(60_000).shows("none");
+    let waiting = || Story::in_a_turn().hook("Stop", stop.clone()).status(Idle).shows("loop");
+    waiting().wait(60_000).shows("done");
+    waiting().action(Action::Look).wait(60_000).shows("none");
 }
 
 #[test]

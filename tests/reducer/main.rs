@@ -5,5 +5,6 @@ mod cases;
 mod placement;
 mod properties;
 mod recorded;
+mod redaction;
 mod story;
 mod trace;

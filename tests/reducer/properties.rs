@@ -22,7 +22,7 @@ fn is_event(line: &Line) -> bool {
 }
 
 fn misses_nothing(trace: &Trace) {
-    assert_eq!(trace.misses(), [""; 0], "{trace:#?}");
+    assert_eq!(trace.misses(), [""; 0]);
 }
 
 #[test]

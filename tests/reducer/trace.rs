@@ -8,7 +8,7 @@ use claude_status::agent::claude::Adapter;
 use claude_status::agent::claude::history::Line as TranscriptLine;
 use claude_status::agent::claude::hook::Payload;
 use claude_status::agent::{Conversation, Feed, Meaning};
-use claude_status::state::{Badge, Clock, Event, Moment, Session, Verdict};
+use claude_status::state::{Badge, Clock, Dialog, Event, Moment, Session, Verdict};
 
 #[derive(Clone, Debug)]
 pub struct Line {
@@ -102,6 +102,7 @@ impl Trace {
                     ("durable", _) => {
                         adapter.take_durable_jobs(serde_json::from_str(rest).unwrap(), &mut feed)
                     }
+                    ("held", _) => feed.event(Event::Asked(Dialog::default())),
                     ("suspended", _) => feed.event(Event::Suspended(rest == "true")),
                     ("action", _) => feed.action(serde_json::from_str(rest).unwrap()),
                     ("badge" | "user" | "expect" | "end", _) => {}
@@ -122,7 +123,7 @@ impl Trace {
 
     /// The checkpoints at which the badge was not right. Each is dated when the badge had been right for a while.
     pub fn misses(&self) -> Vec<String> {
-        const STEADY: Duration = Duration::from_millis(300);
+        const STEADY: Duration = Duration::from_millis(100);
         let badges = self.badges();
         let at = |moment: i64| {
             badges.iter().rfind(|(since, _)| *since <= moment).unwrap().1.map_or("none", Badge::name)

@@ -63,9 +63,32 @@ scenarios! {
         agent_and_bash_mode agent_and_slow_stop_hook attach_background branch_with_cron btw_mid_turn
         compact_fails deny_with_wakeup durable_cron error_then_compact goal_two_rounds hook_async_rewake
         left_arrow_and_back permission_behind_menu plan_clear_context queued_prompt_meets_notice
-        resume_with_cron retry_after_wait rewind_after_error skill_forked start_trust_dialog
+        resume_with_cron retry_after_wait skill_forked start_trust_dialog
         start_with_prompt_slow_hook stream_cut subtask suspend_mid_turn teammate_in_pane usage_limit
         workflow_run
+
+        answer_cut_at_max_tokens attach_and_leave attach_second_of_two background_error background_with_shell
+        bare_mode bypass_warning cd_without_hooks clear_with_wakeup compact_beside_agent compact_cancelled
+        compact_empty compact_with_cron durable_cron_deleted
+        durable_cron_restart escape_spares_cron hooks_disabled no_hooks_agent_and_clear no_hooks_loop_stopped
+        no_hooks_plan no_hooks_turn_and_error project_mcp_approval resume_after_error resume_with_deleted_cron
+        shell_beside_agent_ends shell_stopped_by_claude stop_hook_fails_beside_agent suspend_and_start_another
+        trust_declined turn_duration_hidden usage_limit_cancelled usage_limit_then_prompt
+        worktree_then_interrupt
+
+        background_clear background_interrupt background_mid_turn_and_back
+        background_with_cron error_with_cron in_app_resume_with_cron model_refuses
+        no_hooks_agent_permission no_hooks_in_app_resume no_hooks_usage_limit resume_with_wakeup skill_typed
+        stop_hook_ends_all suspend_at_dialog two_agents_one_reports unknown_command
+
+        accept_edits_mode background_agent_and_compact background_question background_with_wakeup
+        error_then_clear interrupt_cancels_wakeup no_hooks_compact_fails no_hooks_goal no_hooks_queued_prompt
+        other_config_dir subtask_then_prompt suspend_with_cron
+
+        durable_cron_and_clear no_hooks_branch no_hooks_denied_beside_shell no_hooks_prompt_argument
+        no_hooks_quick_turns plan_command rename_mid_turn usage_limit_beside_shell
+
+        no_status_agent_approved no_status_agent_refused no_status_refusal_with_comment
 
         // A minute or more each: `scripts/test --slow` runs them.
         #[ignore = "slow"] cron_every_minute

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use super::history::{Line, LineRole, LineType, Reader, read_backwards};
+use super::history::{Field, Line, LineRole, LineType, Reader, read_backwards};
 use super::hook::Payload;
 use super::redact::redact;
 use super::status_file::{self, StatusFile};
@@ -27,6 +27,7 @@ use crate::text;
 
 /// Of a transcript's lines that lie further from its end than this, only those about crons can still matter.
 const RECENT_BYTES: u64 = 2 << 20;
+const DATE_JITTER: Duration = Duration::from_millis(25);
 /// A transcript comes into being some 100 ms after the first prompt. No folder can be watched for it, because its
 /// folder is not known, so it is looked for at this interval, for this long.
 const SEARCH_INTERVAL: Duration = Duration::from_millis(100);
@@ -44,8 +45,10 @@ pub struct Adapter {
     background_job: Option<BackgroundJob>,
     /// Where the transcript's next line starts.
     offset: u64,
+    last_line: Option<Moment>,
     translator: Translator,
     durable_jobs: Vec<String>,
+    has_read_predecessor: bool,
 }
 
 impl Adapter {
@@ -89,6 +92,10 @@ impl Adapter {
         let is_other_conversation = file.session_id.is_some() && file.session_id != self.status_conversation;
         if status != self.status || is_other_conversation {
             feed.log("status", || redact(json.unwrap_or_default()));
+        }
+        let has_just_started =
+            self.status.is_none() && status.is_none_or(|status| status.activity == Activity::Idle);
+        if status != self.status && !has_just_started {
             self.search_until = Some(feed.now + SEARCH_TIMEOUT);
         }
         if is_other_conversation && file.session_id != conversation.id {
@@ -117,6 +124,9 @@ impl Adapter {
     pub fn take_line(&mut self, line: Line, feed: &mut Feed) {
         let Some(record) = line.parse(&KINDS).filter(|record| !record.is_sidechain.is_true()) else { return };
         let Some(at) = record.millis().map(|time| feed.clock.moment(time as Millis)) else { return };
+        // Lines that are made in one go can be dated in the wrong order. Their order in the file is the true one.
+        let at = self.last_line.filter(|last| at.until(*last) <= DATE_JITTER).map_or(at, |last| last.max(at));
+        self.last_line = Some(at);
         let events = self.translator.events(&record, at, feed.now, feed.clock);
         if !events.is_empty() {
             feed.log("line", || redact(line.bytes));
@@ -165,6 +175,9 @@ impl Adapter {
     ) {
         self.read_status(process, conversation, feed);
         self.find_transcript(conversation, session, feed);
+        if conversation.transcript.is_none() && self.offset == 0 {
+            self.read_predecessor(feed);
+        }
         if let Some(transcript) = &conversation.transcript {
             self.read_transcript(transcript, feed);
             for subagent in session.asking_subagents() {
@@ -230,17 +243,32 @@ impl Adapter {
         if conversation.transcript.as_ref().is_some_and(is_yet_to_come) {
             return;
         }
-        let projects = fs::read_dir(self.config_dir.join("projects")).into_iter().flatten().flatten();
-        let mut candidates = projects.map(|project| project.path().join(format!("{id}.jsonl")));
-        let is_at_work = self.status.is_some_and(|status| status.activity != Activity::Idle);
-        if let Some(found) = candidates.find(|path| path.is_file()) {
+        if let Some(found) = self.locate_transcript(id) {
             conversation.transcript = Some(found);
-        } else if conversation.transcript.is_none()
-            && (is_at_work || session.in_turn())
-            && self.search_until > Some(feed.now)
-        {
+        } else if conversation.transcript.is_none() && self.search_until > Some(feed.now) {
             feed.read_again = Some(feed.now + SEARCH_INTERVAL);
         }
+    }
+
+    fn locate_transcript(&self, id: &str) -> Option<PathBuf> {
+        let projects = fs::read_dir(self.config_dir.join("projects")).into_iter().flatten().flatten();
+        projects.map(|project| project.path().join(format!("{id}.jsonl"))).find(|path| path.is_file())
+    }
+
+    /// A conversation that moves to the background takes its crons along, but has no transcript there until its
+    /// next turn. The transcript that it has left tells of them.
+    fn read_predecessor(&mut self, feed: &mut Feed) {
+        let Some(job) = self.background_job.as_ref().filter(|_| !self.has_read_predecessor) else { return };
+        let Ok(json) = fs::read_to_string(self.config_dir.join("jobs").join(&job.id).join("state.json"))
+        else {
+            return;
+        };
+        let state: Field = serde_json::from_str(&json).unwrap_or_default();
+        if let Some(transcript) = self.locate_transcript(&state.member("movedFromSessionId").text()) {
+            self.read_transcript(&transcript, feed);
+            self.offset = 0;
+        }
+        self.has_read_predecessor = true;
     }
 
     fn read_transcript(&mut self, transcript: &Path, feed: &mut Feed) {

@@ -190,7 +190,7 @@ impl<'a> Fields<'a> {
             ("UserPromptSubmit", None) => {
                 Event::Prompted(Prompt { turn: turn(), digest: self.prompt_digest() })
             }
-            ("Stop", None) => Event::Stopped(self.background(clock)),
+            ("Stop", None) => Event::Stopped { turn: turn(), background: self.background(clock) },
             ("StopFailure", None) => {
                 Event::Failed { turn: turn(), error: self.get("error").unwrap_or_else(|| "unknown".into()) }
             }

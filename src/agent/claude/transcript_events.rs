@@ -202,17 +202,18 @@ fn tool_outcome(result: Field, at: Moment, now: Moment, clock: Clock) -> Option<
         let wakeup = job.wakeup(clock);
         (wakeup.kind != WakeupKind::Recurring || !has_expired).then_some(Event::Scheduled(wakeup))
     } else if mentions("\"scheduledFor\"") {
-        let id = LOOP_ID.into();
-        Some(match result.member("scheduledFor").get::<f64>().filter(|time| *time > 0.0) {
-            Some(time) => {
-                let at = Some(clock.moment(time as Millis));
-                Event::Scheduled(Wakeup { id, kind: WakeupKind::SelfPaced, at, is_durable: false })
-            }
-            None => Event::Fired { id, is_self_paced: true },
-        })
+        let stop = || Event::Fired { id: LOOP_ID.into(), is_self_paced: true };
+        Some(next_round(result, clock).map_or_else(stop, Event::Scheduled))
     } else {
         None
     }
+}
+
+/// The next round of a self-paced loop. There is none once the model has stopped the loop.
+fn next_round(wakeup: Field, clock: Clock) -> Option<Wakeup> {
+    let time = wakeup.member("scheduledFor").get::<f64>().filter(|time| *time > 0.0)?;
+    let at = Some(clock.moment(time as Millis));
+    Some(Wakeup { id: LOOP_ID.into(), kind: WakeupKind::SelfPaced, at, is_durable: false })
 }
 
 /// The names of the teammates that say in this text that they have nothing more to do.
@@ -242,7 +243,10 @@ fn queue_change(line: &ParsedLine) -> Option<Event> {
 
 fn attachment(attachment: Field, clock: Clock) -> Option<Event> {
     match &*attachment.member("type").text() {
-        "hook_stopped_continuation" => Some(Event::Interrupted { turn: None, cancels_loop: false }),
+        // A Stop hook that ends the turn only ends one that had finished.
+        "hook_stopped_continuation" if attachment.member("hookEvent").text() != "Stop" => {
+            Some(Event::Interrupted { turn: None, cancels_loop: false })
+        }
         // A prompt that was typed during the turn has been handed to the model.
         "queued_command" if attachment.member("commandMode").text() == "prompt" => {
             let text = attachment.member("prompt").text();
@@ -253,6 +257,7 @@ fn attachment(attachment: Field, clock: Clock) -> Option<Event> {
         CRON_LIST => {
             let jobs = ["tasks", "otherArmed"].map(|list| attachment.member(list).get::<Vec<Job>>());
             let wakeups = jobs.iter().flatten().flatten().map(|job| job.wakeup(clock));
+            let wakeups = wakeups.chain(next_round(attachment.member("wakeup"), clock));
             Some(Event::WakeupsListed(wakeups.filter(|wakeup| !wakeup.is_durable).collect()))
         }
         _ => None,

@@ -54,7 +54,7 @@ impl Watcher<'_> {
         self.starting.retain(|pid, _| sightings.iter().any(|sighting| sighting.process.pid == *pid));
         for sighting in sightings {
             match sighting.mode {
-                Some(mode) if !sighting.is_spare => self.adopt(&sighting, mode, None)?,
+                Some(mode) if !sighting.is_spare => self.adopt(&sighting, mode, false)?,
                 _ => self.wait_for_start(&sighting)?,
             }
         }
@@ -94,12 +94,12 @@ impl Watcher<'_> {
         self.starting.insert(pid, (looks + 1, next));
         self.schedule_at(Task::Discover, next);
         if registry::shows_first_dialog(&self.registry.server.text_of(pane.id)?) {
-            self.adopt(sighting, Mode::Interactive, Some(Event::Asked(Dialog::default())))?;
+            self.adopt(sighting, Mode::Interactive, true)?;
         }
         Ok(())
     }
 
-    fn adopt(&mut self, sighting: &Sighting, mode: Mode, first_event: Option<Event>) -> Result<()> {
+    fn adopt(&mut self, sighting: &Sighting, mode: Mode, is_held_up: bool) -> Result<()> {
         self.starting.remove(&sighting.process.pid);
         let Some(mut record) = self.record_for(sighting, mode)? else {
             self.ignored.push(sighting.process);
@@ -117,7 +117,10 @@ impl Watcher<'_> {
         // What happened before we came is on the tab, but is no news.
         record.take_notification();
         let mut feed = record.feed();
-        first_event.into_iter().for_each(|event| feed.event(event));
+        if is_held_up {
+            feed.log("held", || "by a dialog");
+            feed.event(Event::Asked(Dialog::default()));
+        }
         if was_seen {
             feed.action(Action::Look);
         }

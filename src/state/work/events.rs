@@ -46,7 +46,11 @@ impl Work {
                 self.close_dialogs(|dialog| dialog.subagent.is_none(), at);
                 self.end_turn(Ending::Finished, StopProgress::Answered, at);
             }
-            Event::Stopped(background) => self.take_stop(background, at),
+            Event::Stopped { turn, background } => {
+                // With another id, what stops is the queued prompt's own turn.
+                self.turn.has_queue &= turn == self.turn.prompt.turn || self.turn.prompt.turn.is_none();
+                self.take_stop(background, at);
+            }
             Event::Closed { subagents } => self.close_turn(subagents, at),
             Event::Failed { error, .. } => {
                 self.close_dialogs(|dialog| dialog.subagent.is_none(), at);
