@@ -165,3 +165,39 @@ fn with_isolated_it_lists_and_starts_sessions_on_our_own_server_alone() {
     assert!(listed[0]["socket"].as_str().unwrap().ends_with("/claude-sessions"), "{listed:?}");
     assert_eq!(server.run(&["list-windows", "-F", "#I"]).lines().count(), 2);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_preview_of_a_pane_that_stands_still_costs_no_wake_ups() {
+    let home = Home::new();
+    let claude = Claude::scripted(&home, []).with_plugin();
+    let server = Server::start(&home);
+    let (picker, work) = (server.pane("%0"), server.new_window("work"));
+    claude.start(&work, "--name still");
+    picker.enter("clear; exec claude-sessions pick --all");
+    picker.wait_for_text("Claude Code v");
+    let threads = format!("/proc/{}/task", picker.expand("#{pane_pid}"));
+    let switches = || -> Vec<String> {
+        let statuses = fs::read_dir(&threads)
+            .unwrap()
+            .filter_map(|it| fs::read_to_string(it.ok()?.path().join("status")).ok());
+        statuses
+            .flat_map(|status| {
+                status
+                    .lines()
+                    .filter(|line| line.contains("ctxt_switches"))
+                    .map(String::from)
+                    .collect::<Vec<_>>()
+            })
+            .collect()
+    };
+    // Longer than the slowest poll would take.
+    let sleeps_through = || {
+        let before = switches();
+        std::thread::sleep(std::time::Duration::from_millis(2500));
+        before == switches()
+    };
+    wait_for("the picker to sleep", sleeps_through, |slept| *slept);
+    work.type_text("half typed");
+    picker.wait_for_text("half typed");
+}
