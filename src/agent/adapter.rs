@@ -1,38 +1,50 @@
 //! The seam between the badge and the agents: one variant for each agent, and one `match` for each question.
 
 use std::io::Read;
+use std::os::unix::process::parent_id;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::claude;
 use super::feed::{Conversation, Feed, Meaning};
+use super::kind::{Kind, hook_runner};
+use super::other::{Other, OtherHook};
 use super::sighting::{BackgroundJob, Mode, Sighting};
 use crate::state::{Badge, Clock, Dialog, Session};
 use crate::system::process::Process;
+use crate::text;
 
 /// Turns one process's signals into events. It is stored in the session's record, with its place in each file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Adapter {
     Claude(claude::Adapter),
+    Other(Other),
 }
 
-/// What an agent has sent to `claude-status hook`.
+/// What an agent has sent to `claude-status hook` or `claude-status event`.
 pub enum Hook {
     Claude(claude::hook::Payload),
+    Other(OtherHook),
 }
 
 impl Hook {
-    /// `None` if there is no input at all.
+    /// Reads Claude Code's payload. `None` if there is no input at all, or another agent has run the hook: some load
+    /// Claude Code's plugins, and their events only look the same.
     pub fn read(input: impl Read, clock: Clock) -> Result<Option<Self>> {
+        let is_from_other_agent = || hook_runner().and_then(|it| Kind::of_process(it.process.pid)).is_some();
+        if claude::hook::sender_pid() != Some(parent_id()) && is_from_other_agent() {
+            return Ok(None);
+        }
         Ok(claude::hook::Payload::read(input, clock)?.map(Self::Claude))
     }
 
     pub fn meaning(&self) -> &Meaning {
         match self {
             Self::Claude(payload) => &payload.meaning,
+            Self::Other(_) => &Meaning::ForAdapter,
         }
     }
 
@@ -40,6 +52,7 @@ impl Hook {
     pub fn sender_pid(&self) -> Option<u32> {
         match self {
             Self::Claude(_) => claude::hook::sender_pid(),
+            Self::Other(hook) => Some(hook.sender),
         }
     }
 
@@ -47,6 +60,7 @@ impl Hook {
         match self {
             Self::Claude(_) if claude::hook::sender_is_headless() => Mode::Headless,
             Self::Claude(_) => Mode::Interactive,
+            Self::Other(hook) => hook.mode,
         }
     }
 
@@ -54,6 +68,7 @@ impl Hook {
     pub fn new_adapter(&self) -> Adapter {
         match self {
             Self::Claude(_) => Adapter::Claude(claude::Adapter::new(claude::config_dir())),
+            Self::Other(hook) => Adapter::Other(hook.adapter.clone()),
         }
     }
 }
@@ -64,16 +79,18 @@ impl Adapter {
     }
 
     /// As `list --json` has it.
-    pub fn agent_name(&self) -> &'static str {
+    pub fn agent_name(&self) -> &str {
         match self {
             Self::Claude(_) => "claude",
+            Self::Other(other) => other.name(),
         }
     }
 
     /// As a sentence has it.
-    pub fn agent_title(&self) -> &'static str {
+    pub fn agent_title(&self) -> &str {
         match self {
             Self::Claude(_) => "Claude",
+            Self::Other(other) => other.title(),
         }
     }
 
@@ -90,6 +107,10 @@ impl Adapter {
                 adapter.read_status(process, conversation, feed);
                 adapter.take_hook(payload, conversation, feed);
             }
+            (Self::Other(other), Hook::Other(hook)) if other.is_like(&hook.adapter) => {
+                other.source_mut().read_hook(&hook.event, &hook.payload, conversation, feed);
+            }
+            _ => {}
         }
     }
 
@@ -103,6 +124,7 @@ impl Adapter {
     ) {
         match self {
             Self::Claude(adapter) => adapter.read_files(process, conversation, session, feed),
+            Self::Other(other) => other.source_mut().read_files(process, conversation, feed),
         }
     }
 
@@ -111,6 +133,7 @@ impl Adapter {
     pub fn reads_title(&self) -> bool {
         match self {
             Self::Claude(_) => false,
+            Self::Other(other) => other.source().reads_title(),
         }
     }
 
@@ -118,7 +141,21 @@ impl Adapter {
     pub fn files(&self, process: Process, conversation: &Conversation, session: &Session) -> Vec<PathBuf> {
         match self {
             Self::Claude(adapter) => adapter.files(process, conversation, session),
+            Self::Other(other) => other.source().files(),
         }
+    }
+
+    /// The processes, besides the agent's own, whose end [`Self::read_files`] would notice.
+    pub fn processes(&self) -> Vec<u32> {
+        match self {
+            Self::Claude(_) => Vec::new(),
+            Self::Other(other) => other.source().processes(),
+        }
+    }
+
+    /// Whether [`Self::read_files`] wants [`Feed::screen`] after keys were typed.
+    pub fn reads_screen(&self) -> bool {
+        matches!(self, Self::Other(other) if other.source().reads_screen())
     }
 
     /// What the user is wanted for, such as the command to approve. It is read anew each time, and never stored.
@@ -130,6 +167,7 @@ impl Adapter {
     ) -> Option<String> {
         match self {
             Self::Claude(_) => claude::wanted::read(conversation.transcript.as_ref()?, state, dialog),
+            Self::Other(_) => None,
         }
     }
 
@@ -137,6 +175,7 @@ impl Adapter {
     pub fn session_name(&self, process: Process) -> Option<String> {
         match self {
             Self::Claude(adapter) => adapter.status_file(process)?.name,
+            Self::Other(_) => None,
         }
     }
 
@@ -144,12 +183,14 @@ impl Adapter {
     pub fn config_dir(&self) -> Option<&Path> {
         match self {
             Self::Claude(adapter) => Some(adapter.config_dir()),
+            Self::Other(_) => None,
         }
     }
 
     pub fn background_job(&self) -> Option<&BackgroundJob> {
         match self {
             Self::Claude(adapter) => adapter.background_job(),
+            Self::Other(_) => None,
         }
     }
 
@@ -157,6 +198,7 @@ impl Adapter {
     pub fn attach_command(&self) -> Result<Command> {
         match self {
             Self::Claude(adapter) => adapter.attach_command(),
+            Self::Other(other) => bail!("{} runs in no pane", other.title()),
         }
     }
 
@@ -164,6 +206,13 @@ impl Adapter {
     pub fn describe(&self, process: Process, conversation: &Conversation) -> Vec<(&'static str, String)> {
         match self {
             Self::Claude(adapter) => adapter.describe(process, conversation),
+            Self::Other(other) => {
+                let session = conversation.id.as_deref().unwrap_or("unknown");
+                let owner = format!("{}, process {}, session {session}", other.title(), process.pid);
+                let transcript =
+                    conversation.transcript.as_deref().map(|it| ("transcript", text::short_path(it)));
+                [("owner", owner)].into_iter().chain(transcript).collect()
+            }
         }
     }
 }

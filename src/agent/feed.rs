@@ -4,6 +4,7 @@ use std::fmt::{Display, Write};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::state::{Action, Clock, Event, Input, Moment};
 
@@ -18,6 +19,8 @@ pub struct Feed {
     pub read_again: Option<Moment>,
     /// The pane's title as the watcher last read it, for an adapter that reads titles.
     pub title: Option<String>,
+    /// What the pane shows, just after keys were typed, for an adapter that reads the screen.
+    pub screen: Option<String>,
 }
 
 /// Which conversation a session is in. Each part is `None` until the agent has told it.
@@ -34,6 +37,8 @@ pub enum Meaning {
     Event(Event),
     /// The agent is about to end.
     Exit,
+    /// It depends on what came before, which only the session's adapter knows.
+    ForAdapter,
     Nothing,
 }
 
@@ -46,6 +51,7 @@ impl Feed {
             trace: keeps_trace.then(String::new),
             read_again: None,
             title: None,
+            screen: None,
         }
     }
 
@@ -73,6 +79,16 @@ impl Feed {
 }
 
 impl Conversation {
+    /// From a hook's payload, which has the id at this JSON pointer.
+    pub(super) fn from_fields(payload: &Value, id: &str) -> Self {
+        let text = |pointer| payload.pointer(pointer).and_then(Value::as_str).filter(|text| !text.is_empty());
+        Self {
+            id: text(id).map(String::from),
+            cwd: text("/cwd").map(PathBuf::from),
+            transcript: text("/transcript_path").map(PathBuf::from),
+        }
+    }
+
     /// Takes over the parts that `newer` knows.
     pub fn update(&mut self, newer: Self) {
         self.id = newer.id.or(self.id.take());

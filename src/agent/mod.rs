@@ -4,9 +4,26 @@
 
 mod adapter;
 pub mod claude;
+pub mod codex;
+mod copilot;
+mod custom;
 mod feed;
+mod gemini;
+mod kind;
+mod log_file;
+mod opencode;
+mod other;
+mod progress;
 mod sighting;
+mod signal;
+mod source;
+mod wiring;
 
 pub use adapter::{Adapter, Hook};
 pub use feed::{Conversation, Feed, Meaning};
+pub use kind::{Kind, is_run_by_agent};
+pub use other::{Other, OtherHook};
 pub use sighting::{BackgroundJob, Mode, Sighting, Viewer};
+pub use signal::Signal;
+pub use source::Source;
+pub use wiring::Wiring;

@@ -45,6 +45,7 @@ impl Registry {
                 }
                 (_, Meaning::Event(event)) => feed.event(event.clone()),
                 (_, Meaning::Exit | Meaning::Nothing) => feed.action(Action::Set(None)),
+                (_, Meaning::ForAdapter) => {}
             }
         })
     }

@@ -1,6 +1,7 @@
 //! Works out from the process tree whose session a report or a sighting is about, and where that runs.
 
 use crate::agent::claude::registry::is_claude;
+use crate::agent::is_run_by_agent;
 use crate::system::process::{Process, ProcessInfo, lineage};
 
 /// A process and its ancestors, up to the tmux server.
@@ -43,5 +44,6 @@ impl Ancestry {
         let is_session =
             |process: Process| has_record(process.pid) || (self.is_under_server && is_claude(process));
         self.chain[1..].iter().any(|info| is_session(info.process))
+            || is_run_by_agent(&self.chain, self.is_under_server)
     }
 }

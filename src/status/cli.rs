@@ -98,6 +98,12 @@ enum Command {
     Verb(verb::Verb),
     /// Take a Claude Code hook's payload on stdin
     Hook,
+    /// Take another agent's event on stdin, such as {"agent":"mine","pid":4242,"event":"done"}
+    Event {
+        /// For the hooks that setup writes: the agent whose own payload this is, and the hook's name
+        #[arg(hide = true)]
+        source: Vec<String>,
+    },
     /// Publish the formats, hooks and keys to tmux, as claude-status.tmux does
     Load,
     #[command(flatten)]
@@ -140,6 +146,7 @@ pub fn run(arguments: Vec<OsString>) -> Result<u8> {
         Command::Run { command } => job::run(&command[0], &command[1..]),
         Command::Verb(verb) => verb::run(&verb, &server),
         Command::Hook => hook::run(),
+        Command::Event { source } => hook::run_event(&source),
         Command::Load => refresh::load(&server),
         Command::Setup(command) => command.run(server),
         Command::Manual(command) => command.run(Cli::command()),

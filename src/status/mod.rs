@@ -31,6 +31,9 @@ pub fn run(arguments: Vec<OsString>) -> Result<u8> {
     // What programs run neither pays for the argument parser, nor fails on what another version passes it.
     match arguments.get(1).and_then(|command| command.to_str()) {
         Some("hook") if !arguments.iter().any(|argument| argument == "--help") => hook::run(),
+        Some("event") if !arguments.iter().any(|argument| argument == "--help" || argument == "-h") => {
+            hook::run_event(&operands(&arguments))
+        }
         Some(plugin_files::COPY_COMMAND) => match plugin_files::hand_over_if_outdated(&arguments) {
             Ok(()) => hook::run(),
             Err(_) => Ok(0),

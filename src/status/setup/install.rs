@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::changes::Changes;
-use super::{claude_code, links, tmux_conf};
+use super::{agents, claude_code, links, tmux_conf};
+use crate::agent::Kind;
 use crate::agent::claude::plugin::{self, MARKETPLACE};
 use crate::agent::claude::plugin_files;
 use crate::badge::Registry;
@@ -18,6 +19,9 @@ pub struct Options {
     /// Also add a line to tmux.conf, and load the badges into the running tmux
     #[arg(long)]
     tmux: bool,
+    /// Set up this agent in place of Claude Code. It can be given several times
+    #[arg(long, value_name = "NAME")]
+    agent: Vec<Kind>,
     /// For claude-status.tmux: an upgrade must not bring back a plugin that the user has turned off
     #[arg(long, hide = true)]
     unattended: bool,
@@ -32,12 +36,26 @@ pub fn run(server: &Server, options: &Options) -> Result<u8> {
     // Each half is done even if the other cannot be.
     let has_tmux = server.can_exist();
     let tmux = if options.tmux && has_tmux { set_up_tmux(server, &binary, &mut changes) } else { Ok(()) };
-    match (set_up_claude_code(options, &mut changes), tmux) {
+    agents::follow_binary(&binary)?;
+    let agents = match &options.agent[..] {
+        [] => set_up_claude_code(options, &mut changes),
+        chosen => chosen.iter().try_for_each(|kind| agents::install(*kind, &binary, &mut changes)),
+    };
+    match (agents, tmux) {
         (Err(first), Err(second)) => bail!("{first:#}\nand {second:#}"),
-        (claude_code, tmux) => claude_code.and(tmux)?,
+        (agents, tmux) => agents.and(tmux)?,
     }
     if changes.is_empty() {
         changes.note("Already set up: nothing was changed.");
+    }
+    if options.agent.is_empty() && !options.unattended {
+        for kind in agents::unwired() {
+            changes.note(format!(
+                "For {} too, run claude-status setup --agent {}",
+                kind.title(),
+                kind.name()
+            ));
+        }
     }
     if !has_tmux {
         changes.note(

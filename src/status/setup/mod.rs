@@ -1,5 +1,6 @@
 //! Setting up, checking and removing both halves: the plugin in Claude Code, and the plugin in tmux.
 
+mod agents;
 mod changes;
 mod claude_code;
 mod doctor;

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use anyhow::Result;
 
 use super::changes::Changes;
-use super::{claude_code, links, tmux_conf};
+use super::{agents, claude_code, links, tmux_conf};
 use crate::agent::claude::plugin_files::{self, data_dir};
 use crate::badge::{self, Registry, watcher};
 use crate::system::{replace_file, status_binary, xdg_dir};
@@ -22,6 +22,7 @@ pub fn run(server: Server) -> Result<u8> {
     let servers = servers(server);
     // What can fail comes first, while there is still a binary to run again.
     claude_code::uninstall(&mut changes)?;
+    agents::uninstall(&mut changes)?;
     tmux_conf::remove_line(&mut changes)?;
     remove_plugin_files(&mut changes)?;
     // The restore trackers end with their files. The first release left its copies of `--settings` files behind.

@@ -7,6 +7,7 @@ mod api;
 mod claude;
 mod client;
 mod home;
+pub mod other_api;
 mod pane;
 mod server;
 pub mod tools;

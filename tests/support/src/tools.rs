@@ -43,6 +43,11 @@ pub fn node_and_pi() -> Option<(PathBuf, PathBuf)> {
     Some((optional("node")?.join("bin/node"), optional("pi")?.join("bin/pi")))
 }
 
+/// The `node` that the other agents need, and the program of one of them. `None` means that the test is skipped.
+pub fn node_and_agent(name: &str) -> Option<(PathBuf, PathBuf)> {
+    Some((optional("node")?.join("bin/node"), optional(name)?.join("bin").join(name)))
+}
+
 /// One tmux program.
 #[derive(Clone, Debug)]
 pub struct Tmux {

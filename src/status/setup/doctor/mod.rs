@@ -1,5 +1,6 @@
 //! `claude-status doctor`: follows a badge from Claude Code to the tab. It changes nothing.
 
+mod agent_checks;
 mod claude_checks;
 mod finding;
 mod leftovers;
@@ -11,11 +12,15 @@ use std::io::{self, Write};
 use anyhow::Result;
 use finding::Finding;
 
+use super::agents;
+use crate::agent::{Kind, claude};
 use crate::tmux::Server;
 
 pub fn run(server: &Server, sends_test: bool) -> Result<u8> {
+    let uses_only_others = claude::program::find().is_err() && Kind::ALL.into_iter().any(agents::is_wired);
     let sections = [
-        ("Claude Code", claude_checks::check()),
+        ("Claude Code", if uses_only_others { Vec::new() } else { claude_checks::check() }),
+        ("Other agents", agent_checks::check()),
         ("tmux", tmux_checks::check(server, sends_test)?),
         ("Left over", leftovers::check(server)),
     ];
