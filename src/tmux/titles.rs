@@ -11,6 +11,7 @@ use super::format::{each_pane, each_window, either, matches, var, when};
 use super::server::is_timeout;
 use super::socket::Request;
 use super::{PaneId, Script, Server};
+use crate::agent::codex;
 
 /// What a path holds if it carries a report from another machine, a sandbox or an inner tmux.
 pub const REPORT_MARK: &str = "claude-status=";
@@ -111,7 +112,8 @@ fn hooks(server: &Server) -> Result<Vec<(&'static str, String)>> {
     let mut hooks = CLIENT_HOOKS.map(|name| (name, signal.clone())).to_vec();
     if has_title_hook(server)? {
         let known = var(KNOWN);
-        let matters = either(&has_report(), &matches("*<#{pane_id} *", &known));
+        let is_known = matches("*<#{pane_id} *", &known);
+        let matters = either(&either(&has_report(), &is_known), &may_be_codex());
         let has_changed = when(&matches(&format!("*{}*", summary(&known)), &known), "", "1");
         let condition = when(KNOWN, &when(&matters, &has_changed, ""), "");
         // Commands in braces are parsed once. tmux leaks memory each time that it parses them from a string.
@@ -130,7 +132,13 @@ fn summary(wanted: &str) -> String {
 }
 
 fn is_wanted(wanted: &str) -> String {
-    matches("*(#{pane_id})*", wanted)
+    either(&matches("*(#{pane_id})*", wanted), &may_be_codex())
+}
+
+/// A format: whether the title looks like that of a Codex at work, which nothing else would tell of.
+fn may_be_codex() -> String {
+    let marks = [&codex::title::BUSY_MARKS[..], &codex::title::ASKING_MARKS].concat().join("|");
+    format!("#{{m/r:^({}),#{{pane_title}}}}", marks.replace('[', "[[]"))
 }
 
 fn has_report() -> String {

@@ -5,6 +5,7 @@
 //! threads that fit it say how the turn has ended. A Codex that runs its own turns names its thread in a hook.
 
 mod adapter;
+mod client;
 mod home;
 pub mod plugin;
 mod search;
@@ -12,3 +13,4 @@ mod thread;
 pub mod title;
 
 pub use adapter::Codex;
+pub use client::clients;

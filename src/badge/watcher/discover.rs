@@ -113,7 +113,7 @@ impl Watcher<'_> {
         let mut feed = record.feed();
         feed.action(Action::Unset);
         record.step(feed);
-        read_agent(&mut record, false, None);
+        read_agent(&mut record, false, None, None);
         // What happened before we came is on the tab, but is no news.
         record.take_notification();
         let mut feed = record.feed();

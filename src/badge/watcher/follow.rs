@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::state::{Notification, RETRY_INTERVAL, Task, Watcher};
-use crate::agent::Mode;
+use crate::agent::{Adapter, Mode};
 use crate::badge::locked_file::LockedFile;
 use crate::badge::placement::Place;
 use crate::badge::record::{NOTIFY_DELAY, Record, Role};
@@ -21,6 +21,7 @@ const SUSPEND_TIMEOUT: Duration = Duration::from_millis(800);
 impl Watcher<'_> {
     pub(super) fn follow(&mut self, id: RecordId) -> Result<()> {
         let is_first_time = self.sessions.get(&id).is_none_or(|followed| followed.record.is_none());
+        let screen = self.screen_after_keys(id);
         let (file, stored) = self.load(id);
         let Some(before) = stored else { return self.follow_without_record(id, file) };
         if before.owner.namespace != self.namespace {
@@ -38,7 +39,7 @@ impl Watcher<'_> {
         let mut record = before.clone();
         let watched_files = self.watch_record(&record);
         let title = self.sessions.get(&id).and_then(|followed| followed.title.clone());
-        let read_again = read_agent(&mut record, info.is_suspended, title);
+        let read_again = read_agent(&mut record, info.is_suspended, title, screen);
         if is_first_time && !self.sessions.get(&id).is_some_and(|followed| !followed.variables.is_empty()) {
             record.has_sent_environment = false;
         }
@@ -69,6 +70,13 @@ impl Watcher<'_> {
             self.schedule(Task::Follow(id), RETRY_INTERVAL);
         }
         Ok(())
+    }
+
+    /// Some dialogs close with no sign but on the screen. Only a key can close them.
+    fn screen_after_keys(&self, id: RecordId) -> Option<String> {
+        let followed = self.sessions.get(&id).filter(|it| it.keys_matter_until > Some(system::moment()))?;
+        let adapter = followed.record.as_ref()?.owner.adapter()?;
+        if adapter.reads_screen() { self.registry.server.text_of(id.pane?).ok() } else { None }
     }
 
     /// The record from its file. If that was deleted, the one that we remember takes its place.
@@ -129,7 +137,8 @@ impl Watcher<'_> {
     /// Returns the files that it watches.
     fn watch_record(&mut self, record: &Record) -> Vec<PathBuf> {
         let (id, files) = (record.id(), files_of(record));
-        let pids: Vec<u32> = [record.owner.process.pid].into_iter().chain(record.pane_pid).collect();
+        let mut pids = record.owner.adapter().map(Adapter::processes).unwrap_or_default();
+        pids.extend([record.owner.process.pid].into_iter().chain(record.pane_pid));
         let is_at_rest = matches!(record.badge(), None | Some(Badge::Done | Badge::Error | Badge::Loop));
         if !self.watch(Task::Follow(id), &files, &pids) {
             self.schedule(Task::Follow(id), if is_at_rest { RETRY_INTERVAL * 8 } else { RETRY_INTERVAL });
@@ -155,8 +164,9 @@ impl Watcher<'_> {
         if awaits_suspension {
             self.schedule(Task::Follow(id), RETRY_INTERVAL);
         }
-        let keys_can_matter =
-            record.is_suspended || matches!(record.badge(), Some(Badge::Running | Badge::Loop));
+        let keys_can_matter = record.is_suspended
+            || matches!(record.badge(), Some(Badge::Running | Badge::Loop))
+            || record.owner.adapter().is_some_and(Adapter::reads_screen);
         match process::terminal(record.owner.process.pid) {
             Some(terminal) if keys_can_matter && record.mode() == Some(Mode::Interactive) => {
                 self.watch(Task::NoticeKeys(id), &[terminal], &[]);
@@ -187,9 +197,15 @@ impl Watcher<'_> {
 }
 
 /// Runs the reducer on what is new. Returns when the adapter wants to read again.
-pub(super) fn read_agent(record: &mut Record, is_suspended: bool, title: Option<String>) -> Option<Moment> {
+pub(super) fn read_agent(
+    record: &mut Record,
+    is_suspended: bool,
+    title: Option<String>,
+    screen: Option<String>,
+) -> Option<Moment> {
     let mut feed = record.feed();
     feed.title = title;
+    feed.screen = screen;
     if let Role::Agent { adapter, .. } = &mut record.owner.role {
         adapter.read_files(record.owner.process, &mut record.conversation, &record.session, &mut feed);
         if std::mem::replace(&mut record.is_suspended, is_suspended) != is_suspended {

@@ -71,6 +71,6 @@ impl Watcher<'_> {
         if wants_titles && !self.hearing.has_title_hook {
             self.schedule(Task::ReadPanes, RETRY_INTERVAL * 2);
         }
-        Ok(())
+        self.find_clients(&panes)
     }
 }

@@ -2,6 +2,7 @@
 //! finds the sessions that run without them, sends the notifications, and otherwise sleeps in the kernel.
 
 mod background;
+mod clients;
 mod discover;
 mod follow;
 mod listen;

@@ -75,6 +75,8 @@ pub(super) struct Hearing {
     /// Without it the panes have to be polled.
     pub has_title_hook: bool,
     pub changes: RateLimit,
+    /// Of every pane, as they were last read.
+    pub titles: BTreeMap<PaneId, String>,
 }
 
 #[derive(Default)]
