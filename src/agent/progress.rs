@@ -12,6 +12,8 @@ pub struct Progress {
     tasks: Tasks,
     /// What the pane's title says. Where there is one it is the status, since it misses nothing.
     title: Option<Activity>,
+    /// The turn was cut short, and the title has yet to show that.
+    is_title_behind: bool,
     reported: Option<Activity>,
 }
 
@@ -39,6 +41,7 @@ impl Progress {
     /// A turn begins.
     pub fn prompt(&mut self, feed: &mut Feed) {
         self.in_turn = true;
+        self.is_title_behind = false;
         self.dialog = None;
         feed.event(Event::Prompted(Prompt { turn: None, digest: Some(0) }));
         self.report(feed);
@@ -72,6 +75,7 @@ impl Progress {
         }
         self.in_turn = false;
         self.dialog = None;
+        self.is_title_behind = ending != Ending::Finished;
         feed.event(match ending {
             Ending::Finished => Event::Stopped(Background { tasks: self.tasks, wakeups: Vec::new() }),
             Ending::Failed(error) => Event::Failed { turn: None, error },
@@ -82,7 +86,8 @@ impl Progress {
 
     /// [`Self::end`] for an agent that does not say whether a queued prompt is about to follow.
     pub fn end_unless_queued(&mut self, ending: Ending, feed: &mut Feed) {
-        if self.in_turn && ending == Ending::Finished {
+        // With subagents the reducer waits anyway, and would wait for the queued turn for ever.
+        if self.in_turn && ending == Ending::Finished && self.tasks.subagents == 0 {
             feed.event(Event::Queued(true));
         }
         self.end(ending, feed);
@@ -100,13 +105,14 @@ impl Progress {
         if self.title == Some(Activity::Asking) && title != self.title {
             self.dialog = None;
         }
+        self.is_title_behind &= title.is_some_and(|title| title != Activity::Idle);
         self.title = title;
         self.report(feed);
     }
 
     fn report(&mut self, feed: &mut Feed) {
         let activity = match self.title {
-            Some(shown @ (Activity::Asking | Activity::Busy)) => shown,
+            Some(shown @ (Activity::Asking | Activity::Busy)) if !self.is_title_behind => shown,
             None if self.dialog.is_some() => Activity::Asking,
             None if self.in_turn => Activity::Busy,
             _ if self.tasks.subagents > 0 => Activity::Busy,
