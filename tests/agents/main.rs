@@ -9,3 +9,4 @@ mod opencode;
 mod replay;
 mod session;
 mod setup;
+mod titles;
