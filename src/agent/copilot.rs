@@ -57,6 +57,8 @@ pub struct Copilot {
     dialogs: Vec<(String, Dialog)>,
     shells: BTreeSet<String>,
     subagents: BTreeSet<String>,
+    /// Those of the subagents that have only to report.
+    finished: Vec<String>,
 }
 
 /// One file in the folder of hooks, which Copilot loads with no question.
@@ -96,24 +98,26 @@ fn signal_of(line: &Value) -> Option<Signal> {
 
 impl Copilot {
     fn take_tasks(&mut self, signal: &Signal) {
-        let subagent = signal.word("subagent");
+        let (subagent, ended) = (signal.word("subagent"), signal.word("ended"));
         match (signal.kind(), signal.word("tool")) {
             ("subagent.started", _) => {
                 self.subagents.insert(subagent.into());
             }
-            ("subagent.completed" | "subagent.failed" | "stopped", _) => {
-                self.subagents.remove(subagent);
+            // Its report is about to start a turn, so nothing is done yet.
+            ("subagent.completed", _) if !self.progress.in_turn() => self.finished.push(subagent.into()),
+            ("subagent.completed" | "subagent.failed", _) => self.subagents.retain(|id| id != subagent),
+            ("assistant.turn_start", _) if subagent.is_empty() => {
+                let finished = std::mem::take(&mut self.finished);
+                self.subagents.retain(|id| !finished.contains(id));
             }
-            ("tool.execution_start", "stop_bash") => {
-                self.shells.remove(signal.word("shell"));
-            }
+            ("tool.execution_start", "stop_bash") => self.shells.retain(|id| id != signal.word("shell")),
             ("abort", _) => self.subagents.clear(),
             _ if signal.has("started") => {
                 self.shells.insert(signal.word("started").into());
             }
             _ => {
-                self.shells.remove(signal.word("ended"));
-                self.subagents.remove(signal.word("ended"));
+                self.shells.remove(ended);
+                self.subagents.remove(ended);
             }
         }
     }
@@ -149,6 +153,7 @@ impl Source for Copilot {
             _ if signal.has("subagent") => {}
             "start" => progress.start(feed),
             "user.message" | "assistant.turn_start" => progress.work(feed),
+            "system.notification" if signal.has("ended") => progress.work(feed),
             "stopped" => progress.end_unless_queued(Ending::Finished, feed),
             "session.error" if progress.in_turn() => progress.end(failure(signal.word("error")), feed),
             "abort" => progress.end(Ending::Interrupted, feed),

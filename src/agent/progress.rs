@@ -77,7 +77,10 @@ impl Progress {
         self.dialog = None;
         self.is_title_behind = ending != Ending::Finished;
         feed.event(match ending {
-            Ending::Finished => Event::Stopped(Background { tasks: self.tasks, wakeups: Vec::new() }),
+            Ending::Finished => Event::Stopped {
+                turn: None,
+                background: Background { tasks: self.tasks, wakeups: Vec::new() },
+            },
             Ending::Failed(error) => Event::Failed { turn: None, error },
             Ending::Interrupted => Event::Interrupted { turn: None, cancels_loop: false },
         });

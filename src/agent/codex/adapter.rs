@@ -18,9 +18,11 @@ use crate::agent::source::Source;
 use crate::state::{Activity, Ending, Millis, Moment};
 use crate::system::process::Process;
 
-/// After the title has come to rest, its turn's end is looked for at this interval, for this long.
+/// After the title has come to rest, its turn's end is looked for at this interval. The badge waits for that long.
 const SEARCH_INTERVAL: Duration = Duration::from_millis(100);
 const SEARCH_TIMEOUT: Duration = Duration::from_secs(1);
+/// A busy machine can write a new thread's files later still, so the search goes on once a second, for this long.
+const LATE_SEARCH_TIMEOUT: Duration = Duration::from_secs(6);
 const PLAN_DIALOG: &str = "Implement this plan?";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,8 +57,8 @@ impl Codex {
                 self.searching_since.get_or_insert(feed.now);
                 return;
             }
-        } else {
-            self.searching_since = None;
+        } else if self.searching_since.take().is_some() && self.progress.title() == Some(Activity::Idle) {
+            self.busy_since = None;
         }
         match activity {
             Some(Activity::Busy) if self.busy_since.is_none() => {
@@ -90,17 +92,21 @@ impl Codex {
             feed.read_again = Some(since + SEARCH_INTERVAL);
             return;
         }
+        let is_late = feed.now >= since + SEARCH_TIMEOUT;
         let search = Search {
             home,
             client: process,
             title: feed.title.as_deref().unwrap_or_default(),
             began: self.busy_since.map(|moment| feed.clock.wall_time(moment)),
             ended: feed.clock.wall_time(since),
-            is_last_try: self.busy_since.is_none() || feed.now >= since + SEARCH_TIMEOUT,
+            is_late,
         };
         let found = search.threads(&self.threads, self.is_certain);
-        if found.is_empty() && !search.is_last_try {
-            feed.read_again = Some(feed.now + SEARCH_INTERVAL);
+        if found.is_empty() && self.busy_since.is_some() && feed.now < since + LATE_SEARCH_TIMEOUT {
+            feed.read_again = Some(feed.now + if is_late { SEARCH_TIMEOUT } else { SEARCH_INTERVAL });
+            if is_late {
+                self.send_title(Some(Activity::Idle), feed);
+            }
             return;
         }
         let has_spun = self.busy_since.take().is_some();

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::agent::log_file::LogFile;
 use crate::agent::signal::text_at;
+use crate::state::Millis;
 use crate::system;
 use crate::system::process;
 
@@ -40,9 +41,9 @@ impl Home {
         config.lines().any(|line| line.split('#').next().is_some_and(|line| line.contains("terminal_title")))
     }
 
-    /// The rollouts that were written to lately. A resumed thread stays in the folder of its first day.
-    pub fn recent_rollouts(&self, within: Duration) -> Vec<PathBuf> {
-        let since = SystemTime::now() - within;
+    /// The rollouts that were written to since then. A resumed thread stays in the folder of its first day.
+    pub fn recent_rollouts(&self, since: Millis) -> Vec<PathBuf> {
+        let since = SystemTime::UNIX_EPOCH + Duration::from_millis(since);
         let is_recent =
             |path: &PathBuf| path.metadata().and_then(|it| it.modified()).is_ok_and(|at| at >= since);
         self.rollouts().filter(is_recent).collect()

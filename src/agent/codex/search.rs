@@ -1,7 +1,6 @@
 //! Finding the thread whose turn a pane's title has just shown.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use super::home::{Home, folder_of};
 use super::thread::Thread;
@@ -11,6 +10,8 @@ use crate::system::process::{self, Process};
 
 /// How far the title can lag behind the rollout on a busy machine. It is usually less than 0.25 s.
 pub const TITLE_LAG: Millis = 3_000;
+/// How far the time on a rollout's line can lag behind the title.
+const ROLLOUT_LAG: Millis = 2_000;
 
 pub struct Search<'a> {
     pub home: &'a Home,
@@ -21,7 +22,7 @@ pub struct Search<'a> {
     pub began: Option<Millis>,
     pub ended: Millis,
     /// A thread's name can be written late, so a thread without one is only the last resort.
-    pub is_last_try: bool,
+    pub is_late: bool,
 }
 
 impl Search<'_> {
@@ -38,23 +39,22 @@ impl Search<'_> {
             return Vec::new();
         }
         let mut ended = self.recent_threads(known);
-        ended.retain(|thread| self.has_just_ended(thread));
+        ended.retain(|thread| self.has_ended_since(thread, self.began.unwrap_or(self.ended)));
         let (mut named, mut others): (Vec<_>, Vec<_>) = ended.into_iter().partition(|it| self.is_named(it));
-        if named.iter().any(|thread| self.began_with_title(thread)) {
-            named.retain(|thread| self.began_with_title(thread));
-        }
-        if named.iter().any(|thread| self.is_in_clients_folder(thread)) {
-            named.retain(|thread| self.is_in_clients_folder(thread));
+        for fits_better in [Self::has_just_ended, Self::began_with_title, Self::is_in_clients_folder] {
+            if named.iter().any(|thread| fits_better(self, thread)) {
+                named.retain(|thread| fits_better(self, thread));
+            }
         }
         if !named.is_empty() {
             return named;
         }
         // A thread with a name that this title would show is another pane's.
         let has_own_title = self.home.has_own_title();
-        others.retain(|thread| {
-            has_own_title || (self.is_last_try && self.home.names_of(thread.id()).is_empty())
+        others.retain(|thread| has_own_title || (self.is_late && self.home.names_of(thread.id()).is_empty()));
+        others.retain(|it| {
+            self.has_just_ended(it) && self.began_with_title(it) && self.is_in_clients_folder(it)
         });
-        others.retain(|thread| self.began_with_title(thread) && self.is_in_clients_folder(thread));
         others
     }
 
@@ -65,12 +65,16 @@ impl Search<'_> {
             thread.read(self.home);
             thread
         };
-        let rollouts = self.home.recent_rollouts(Duration::from_millis(TITLE_LAG * 2)).into_iter();
+        let rollouts = self.home.recent_rollouts(self.began.unwrap_or(self.ended) - TITLE_LAG).into_iter();
         rollouts.filter(|rollout| folder_of(rollout).is_some()).map(thread).collect()
     }
 
     fn has_just_ended(&self, thread: &Thread) -> bool {
-        thread.turn.ended.is_some_and(|at| at + TITLE_LAG >= self.ended)
+        self.has_ended_since(thread, self.ended)
+    }
+
+    fn has_ended_since(&self, thread: &Thread, since: Millis) -> bool {
+        thread.turn.ended.is_some_and(|at| (since - TITLE_LAG..=self.ended + ROLLOUT_LAG).contains(&at))
     }
 
     /// One spinner can cover several turns, so the last of them may have begun at any time after it.
