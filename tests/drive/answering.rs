@@ -1,7 +1,7 @@
 //! Seeing what a blocked session asks, and answering it.
 
 use serde_json::{Value, json};
-use support::{Reply, wait_for};
+use support::{Claude, Home, Reply, wait_for};
 
 use crate::rig::{Ran, Rig, questions};
 
@@ -99,5 +99,18 @@ fn trusting_a_folder_takes_its_number() {
     let trusts = |label: &Value| label == "Yes, I trust this folder";
     let number = asked["choices"].as_array().unwrap().iter().position(trusts).unwrap() + 1;
     rig.run(&["answer", "w", &number.to_string()]).text();
+    assert_eq!(rig.ask("hello"), "Nothing more.");
+}
+
+#[test]
+fn yes_does_not_approve_an_api_key_for_good() {
+    let home = Home::new();
+    let claude = Claude::scripted(&home, []).with_state(json!({ "customApiKeyResponses": {} }));
+    let rig = Rig::around(home, claude);
+    assert_eq!(rig.run(&["new", "-d", "--name", "w"]).code, 4);
+    let asked = wait_for("a question", || question_in_list(&rig), |question| !question.is_null());
+    assert_eq!([&asked["kind"], &asked["choices"][0]], ["other", "Yes"]);
+    rig.run(&["answer", "w", "yes"]).fails(1, "answer with a number");
+    rig.run(&["answer", "w", "1"]).text();
     assert_eq!(rig.ask("hello"), "Nothing more.");
 }

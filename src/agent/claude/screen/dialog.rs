@@ -174,6 +174,9 @@ impl Dialog {
 
     /// The choice that agrees to this request and to nothing more.
     pub fn yes(&self) -> Option<usize> {
+        if matches!(self.kind, DialogKind::Trust | DialogKind::Other) {
+            return None;
+        }
         self.labels().iter().position(|label| YES_THIS_ONCE.contains(&label.as_str()))
     }
 

@@ -11,7 +11,7 @@ use super::deadline::Deadline;
 use super::progress::read_status_file;
 use super::{keyboard, lock};
 use crate::agent::claude::history::stable_hash;
-use crate::agent::claude::screen::{Dialog, InputBox, last_panel, without_spaces};
+use crate::agent::claude::screen::{Dialog, DialogKind, InputBox, last_panel, without_spaces};
 use crate::sessions::core::session::Session;
 use crate::state::{Activity, Millis};
 use crate::tmux::input::Screen;
@@ -49,13 +49,21 @@ impl OpenDialog {
                 (Waiting::ForAnswer(_), None) => false,
             };
             if has_agreed && is_steady || is_overdue {
-                return Ok(Some(Self::new(session, waiting.since(), screen, dialog)));
+                return Ok(Some(Self::new(session, waiting, screen, dialog)));
             }
             thread::sleep(LOOK_INTERVAL);
         }
     }
 
-    fn new(session: &Session, waiting_since: Millis, screen: Screen, dialog: Option<Dialog>) -> Self {
+    fn new(session: &Session, waiting: Waiting, screen: Screen, mut dialog: Option<Dialog>) -> Self {
+        // Claude Code's own yes-or-no questions, such as whether to use an API key, look the same but change settings.
+        if let Some(dialog) = &mut dialog
+            && dialog.kind == DialogKind::Permission
+            && !matches!(waiting, Waiting::ForAnswer(_))
+        {
+            dialog.kind = DialogKind::Other;
+        }
+        let waiting_since = waiting.since();
         let answers_given = AnswerCount::read(session, waiting_since);
         let words =
             dialog.as_ref().map_or_else(|| without_spaces(&last_panel(&screen.styled)), Dialog::fingerprint);
