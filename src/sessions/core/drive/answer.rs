@@ -1,5 +1,7 @@
 //! Answering a dialog: from what the user said to the choice that means it.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::deadline::Deadline;
@@ -7,9 +9,14 @@ use super::dialog_keys::{DialogKeys, REPLACED};
 use super::dialog_text::enter_text;
 use super::keyboard::{HeldSignals, Keyboard};
 use super::open_dialog::OpenDialog;
+use super::progress::read_status_file;
 use crate::agent::claude::prompt::Prompt;
 use crate::agent::claude::screen::{Dialog, DialogKind};
+use crate::sessions::core::live;
 use crate::sessions::core::session::Session;
+use crate::tmux::input::Screen;
+
+const START_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer {
@@ -53,7 +60,12 @@ pub fn answer(session: &Session, id: Option<&str>, answer: &Answer) -> Result<()
     let _signals = HeldSignals::new()?;
     let was_question =
         open.dialog.as_ref().is_some_and(|it| it.kind == DialogKind::Question && !it.is_review());
+    let is_starting = read_status_file(session).is_none();
     give(&keyboard, &open, answer)?;
+    if is_starting {
+        wait_until_listed(&keyboard);
+        return Ok(());
+    }
 
     // After the last of several questions, Claude Code asks whether to submit the answers.
     let is_review = |open: &OpenDialog| open.dialog.as_ref().is_some_and(Dialog::is_review);
@@ -61,6 +73,21 @@ pub fn answer(session: &Session, id: Option<&str>, answer: &Answer) -> Result<()
         give(&keyboard, &review, &Answer::Choices(vec![1]))?;
     }
     Ok(())
+}
+
+/// Between a first dialog and the start of the session, the next command would not find it by its name.
+fn wait_until_listed(keyboard: &Keyboard) {
+    let session = &keyboard.session;
+    let has_arrived = |screen: &Screen| {
+        let has_status = read_status_file(session).is_some_and(|file| file.status().is_some());
+        if has_status || Dialog::find(&screen.styled).is_some() {
+            live::in_pane(session.pane.as_ref()?)
+        } else {
+            None
+        }
+    };
+    // The answer has been given, also if it has ended Claude.
+    let _ = keyboard.wait_for(START_TIMEOUT, has_arrived);
 }
 
 fn give(keyboard: &Keyboard, open: &OpenDialog, answer: &Answer) -> Result<()> {
