@@ -56,6 +56,17 @@ pub fn each_pane(format: &str) -> String {
     format!("#{{P:{format}}}")
 }
 
+/// Once for each window of the session.
+pub fn each_own_window(format: &str) -> String {
+    format!("#{{W:{format}}}")
+}
+
+/// The format that an option holds, expanded once for each session. It is given by name because tmux 3.6 leaks the
+/// text of this loop at each use.
+pub fn each_session(option: &str) -> String {
+    format!("#{{S:{}}}", expanded(option))
+}
+
 /// Once for each link of each window of the server.
 pub fn each_window(format: &str) -> String {
     format!("#{{S:#{{W:{format}}}}}")

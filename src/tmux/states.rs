@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::format::{differ, each_pane, equal, expanded, var, when};
+use super::format::{differ, each_pane, each_session, equal, expanded, var, when};
 use super::pane_id::PaneId;
 use super::script::Script;
 use super::server::{Server, is_timeout};
@@ -25,7 +25,7 @@ pub const VIEWERS: &str = "@claude_viewers";
 /// The names of the states of the sessions that no pane shows.
 pub const PANELESS_STATES: &str = "@claude_paneless_states";
 
-/// Those, and the states of all panes, as of the last change. The plugin sets the format that gathers them.
+/// Those, and the states of all panes, as of the last change. The plugin sets the format that gathers those of one tmux session.
 pub const ALL_STATES: &str = "@claude_all_states";
 pub const ALL_STATES_FORMAT: &str = "@claude_all_states_fmt";
 /// The summary as of the last change, and the plugin's format that computes it.
@@ -194,12 +194,8 @@ pub fn remember_layout() -> Script {
 /// Computes the summary, if the plugin is loaded.
 pub fn count() -> Script {
     let without_last_space = var(&format!("E;s/ $//:{SUMMARY_COUNTS_FORMAT}"));
-    set_if(REFRESH, &["-gF"], ALL_STATES, &[&expanded(ALL_STATES_FORMAT)]).then(set_if(
-        REFRESH,
-        &["-gF"],
-        SUMMARY_COUNTS,
-        &[&without_last_space],
-    ))
+    set_if(REFRESH, &["-gF"], ALL_STATES, &[&(each_session(ALL_STATES_FORMAT) + &var(PANELESS_STATES))])
+        .then(set_if(REFRESH, &["-gF"], SUMMARY_COUNTS, &[&without_last_space]))
 }
 
 /// A `set` that does nothing unless the condition holds: tmux expands an option's name as a format, and with `-q` it

@@ -2,10 +2,10 @@
 
 use super::names::{BADGE_FORMAT, PANE_BADGE_FORMAT, SESSION_BADGE_FORMAT, SUMMARY_FORMAT};
 use crate::state::Badge;
-use crate::tmux::format::{each_window, equal, expanded, expanded_twice, is_one_of, matches, var, when};
+use crate::tmux::format::{each_own_window, equal, expanded, expanded_twice, is_one_of, matches, var, when};
 use crate::tmux::states::{
-    self, ALL_STATES, ALL_STATES_FORMAT, PANE_STATUS, PANELESS_STATES, RANKED_LAYOUT, RANKED_PANES, REFRESH,
-    SUMMARY_COUNTS, SUMMARY_COUNTS_FORMAT, WINDOW_STATUS,
+    self, ALL_STATES, ALL_STATES_FORMAT, PANE_STATUS, RANKED_LAYOUT, RANKED_PANES, REFRESH, SUMMARY_COUNTS,
+    SUMMARY_COUNTS_FORMAT, WINDOW_STATUS,
 };
 
 // With a state's name after them, these are the options that hold its text.
@@ -32,7 +32,7 @@ pub fn all(version: (u32, u32)) -> Vec<(String, String)> {
         (TEXT_FOR_CLIENT, when(&wants_ascii(), &format!("E:{FOR_ASCII_CLIENT}"), TEXT)),
         (PANE_BADGE_FORMAT, expanded_twice(PANE_STATUS, &lookup(&var(PANE_STATUS)))),
         (SESSION_BADGE_FORMAT, expanded_twice(&expanded(SESSION_STATES), &lookup(&session_state))),
-        (SESSION_STATES, format!("#{{W:{}}}", var(WINDOW_STATUS))),
+        (SESSION_STATES, each_own_window(&var(WINDOW_STATUS))),
         (SWAP_CHECK, swap_check()),
         (ALL_STATES_FORMAT, all_states()),
         (SUMMARY_COUNTS_FORMAT, summary_counts(version)),
@@ -90,7 +90,7 @@ fn swap_check() -> String {
     format!("#({} >/dev/null 2>&1 ## #{{window_layout}})", expanded(REFRESH))
 }
 
-/// A format: the states of all panes and of the sessions that have none, one after the other.
+/// A format: the states of the panes of a tmux session, one after the other.
 fn all_states() -> String {
     // A linked window counts in the first session that has it. Not with `m:` and `q:`, since `q:` leaks in tmux 3.3.
     let first_name = |list: &str| var(&format!("s/,.*//:{list}"));
@@ -99,8 +99,7 @@ fn all_states() -> String {
         "1",
         &equal(&first_name("window_linked_sessions_list"), &first_name("session_name")),
     );
-    each_window(&when(RANKED_PANES, &when(&is_first_link, &var(RANKED_PANES), ""), ""))
-        + &var(PANELESS_STATES)
+    each_own_window(&when(RANKED_PANES, &when(&is_first_link, &var(RANKED_PANES), ""), ""))
 }
 
 /// A format that counts the states of the whole server. Its result, such as `#{E:@claude_for_summary_done}2 `, is

@@ -4,22 +4,24 @@ use anyhow::Result;
 
 use super::names::CLEAR_ON_VISIT;
 use super::{keys, summary, tabs};
-use crate::tmux::format::{differ, each_pane, each_window, equal, expanded, matches, var, when};
+use crate::tmux::format::{
+    differ, each_own_window, each_pane, each_session, each_window, equal, expanded, matches, var, when,
+};
 use crate::tmux::script::Script;
 use crate::tmux::server::Server;
 use crate::tmux::states::{self, PANE_STATUS, REFRESH_DUE, VIEWERS};
 
 /// A hook is an array. This slot is far from those that `set-hook` and `set-hook -a` fill.
 const SLOT: u32 = 742;
-/// Formats that list the panes that awaited a look and have had it: in this window, and in the whole server.
+/// Formats that list the panes that awaited a look and have had it: in this window, and in this session.
 const LOOKED_AT_HERE: &str = "@claude_looked_at_here";
-const LOOKED_AT_ANYWHERE: &str = "@claude_looked_at";
+const LOOKED_AT_IN_SESSION: &str = "@claude_looked_at";
 /// Set from the first change of an option or a key until the refresh, so that a theme's hundred `set`s start one process.
 pub const REFRESH_PENDING: &str = "@claude_refresh_pending";
 
 pub fn formats() -> [(&'static str, String); 2] {
     let panes = each_pane(&when(&awaits_look(), &when(&viewers_changed(), "#{pane_id} ", ""), ""));
-    [(LOOKED_AT_ANYWHERE, each_window(&panes)), (LOOKED_AT_HERE, panes)]
+    [(LOOKED_AT_IN_SESSION, each_own_window(&panes)), (LOOKED_AT_HERE, panes)]
 }
 
 /// A format: whether this pane awaits a look, and has come onto a screen or left one since.
@@ -81,17 +83,19 @@ pub fn remove(server: &Server) -> Result<()> {
 }
 
 fn all() -> [(&'static str, String); 10] {
-    let refresh_if = |looked_at: &str, or_else: &str| {
-        let panes = expanded(looked_at);
-        states::refresh(&panes).as_hook_if(&when(or_else, "1", &panes))
-    };
+    let refresh_if =
+        |panes: String, or_else: &str| states::refresh(&panes).as_hook_if(&when(or_else, "1", &panes));
     // These fire once a window when a terminal is resized, so they look no further than their own window.
-    let window_changed = || refresh_if(LOOKED_AT_HERE, &states::needs_ranking());
+    let window_changed = || refresh_if(expanded(LOOKED_AT_HERE), &states::needs_ranking());
     // `pkill -9 claude` ends the watchers too. A badge on a pane that is back at its shell is worth a check.
     let may_be_orphan =
         each_pane(&when(PANE_STATUS, &when(&matches("*sh", "#{pane_current_command}"), "1", ""), ""));
-    let view_changed =
-        |also: &str| refresh_if(LOOKED_AT_ANYWHERE, &[&expanded(REFRESH_DUE), &may_be_orphan, also].concat());
+    let view_changed = |also: &str| {
+        refresh_if(
+            each_session(LOOKED_AT_IN_SESSION),
+            &[&expanded(REFRESH_DUE), &may_be_orphan, also].concat(),
+        )
+    };
     let refresh_soon = || Script::of(["set", "-g", REFRESH_PENDING, "1"]).then(states::refresh(""));
     let refresh_soon_if = |condition: &str| refresh_soon().as_hook_if(&when(REFRESH_PENDING, "", condition));
     [
