@@ -1,6 +1,8 @@
 //! Measures the time from a permission dialog on the screen to `question` on the window, on the real Claude Code.
 //!
 //! `scripts/build /tmp/bin && CLAUDE_STATUS_BIN=/tmp/bin/claude-status cargo run --example dialog_latency`
+//!
+//! With the argument `ssh`, Claude Code runs behind an `sshd` on loopback. That needs root, for a network namespace.
 
 use std::env;
 use std::io::{self, BufRead, BufReader, Write};
@@ -9,13 +11,15 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use support::{Claude, Home, PATIENCE, Pane, Reply, Server};
+use support::{Claude, Home, Link, PATIENCE, Pane, Reply, Server};
 
 const DIALOGS: usize = 40;
 
 fn main() -> Result<()> {
     let binary =
         env::var_os("CLAUDE_STATUS_BIN").context("set CLAUDE_STATUS_BIN to the binary to measure")?;
+    let link = env::args().any(|argument| argument == "ssh").then_some(Link::Ssh);
+    ensure!(link.is_none_or(Link::prepare), "cannot start an sshd here");
     let home = Home::new();
     let replies = (0..DIALOGS).map(|number| {
         Reply::default().hold(&format!("dialog{number}")).bash(&format!("toolu_{number}"), "risky-job quick")
@@ -28,6 +32,7 @@ fn main() -> Result<()> {
     server.load_plugin();
     let mut probe = Probe::open(&pane)?;
 
+    let _far = link.map(|link| link.open(&pane));
     claude.release("quick");
     claude.start(&pane, "");
     pane.submit("start the task");

@@ -216,3 +216,8 @@ impl Adapter {
         }
     }
 }
+
+/// The [`Adapter::agent_title`] of the known agent that has this [`Adapter::agent_name`].
+pub fn title_of(name: &str) -> Option<&'static str> {
+    if name == "claude" { Some("Claude") } else { super::Kind::named(name).map(super::Kind::title) }
+}

@@ -19,7 +19,7 @@ mod signal;
 mod source;
 mod wiring;
 
-pub use adapter::{Adapter, Hook};
+pub use adapter::{Adapter, Hook, title_of};
 pub use feed::{Conversation, Feed, Meaning};
 pub use kind::{Kind, is_run_by_agent};
 pub use other::{Other, OtherHook};

@@ -79,7 +79,16 @@ impl Entry {
     /// Such as `work:2 api` or `background`.
     pub fn place(&self) -> String {
         match (&self.window, self.record.as_ref().and_then(Record::mode)) {
-            (Some(window), _) => format!("{}:{} {}", window.tmux_session, window.index, window.name),
+            (Some(window), _) => {
+                let host = self.record.as_ref().and_then(Record::host).map(|host| format!(" on {host}"));
+                format!(
+                    "{}:{} {}{}",
+                    window.tmux_session,
+                    window.index,
+                    window.name,
+                    host.unwrap_or_default()
+                )
+            }
             (None, Some(Mode::Background)) => "background".into(),
             (None, Some(Mode::Headless)) => "headless".into(),
             (None, _) => "popup".into(),

@@ -5,6 +5,7 @@
 mod detail;
 mod entry;
 mod failures;
+mod far_side;
 mod folder;
 mod job;
 mod locked_file;
@@ -14,6 +15,7 @@ mod publish;
 mod record;
 mod record_id;
 mod registry;
+mod relay;
 mod report;
 mod sender;
 mod wake_pipe;

@@ -14,6 +14,9 @@ impl Registry {
     ///
     /// `own` is a record that the sender has just changed.
     pub(super) fn publish(&self, place: Place, own: Option<&Record>, delivery: Delivery) -> Result<()> {
+        if self.is_terminal {
+            return Ok(());
+        }
         let mut shown = self.shown_with(place, own);
         loop {
             match place {

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::placement::{Claim, Facts};
 use super::record_id::RecordId;
-use crate::agent::{Adapter, BackgroundJob, Conversation, Feed, Mode};
+use super::relay::{Relayed, Report};
+use crate::agent::{self, Adapter, BackgroundJob, Conversation, Feed, Mode};
 use crate::state::{Activity, Badge, Event, Millis, Moment, Reason, Session, TurnTimes, Verdict};
 use crate::system;
 use crate::system::process::{self, Process};
@@ -68,6 +69,8 @@ pub enum Role {
     },
     /// A command that shows its own progress, such as `claude-status run`.
     Job,
+    /// The pane's foreground program, such as `ssh`, stands in for a session that reports through it.
+    Relayed(Box<Relayed>),
     /// The pane's first process stands in for the scripts that set its badge.
     Scripts,
 }
@@ -85,7 +88,7 @@ impl Owner {
     pub fn adapter(&self) -> Option<&Adapter> {
         match &self.role {
             Role::Agent { adapter, .. } => Some(adapter),
-            Role::Job | Role::Scripts => None,
+            Role::Relayed(_) | Role::Job | Role::Scripts => None,
         }
     }
 }
@@ -161,7 +164,7 @@ impl Record {
     pub fn mode(&self) -> Option<Mode> {
         match self.owner.role {
             Role::Agent { mode, .. } => Some(mode),
-            Role::Job | Role::Scripts => None,
+            Role::Relayed(_) | Role::Job | Role::Scripts => None,
         }
     }
 
@@ -192,14 +195,18 @@ impl Record {
     /// Runs the reducer, and notes what follows from a change of its verdict.
     pub(super) fn step(&mut self, mut feed: Feed) {
         let before = self.verdict;
-        self.verdict = self.session.step(std::mem::take(&mut feed.inputs), feed.now);
+        if let Role::Relayed(relayed) = &mut self.owner.role {
+            relayed.notice_looks(&feed.inputs, before);
+        }
+        let verdict = self.session.step(std::mem::take(&mut feed.inputs), feed.now);
+        self.verdict = self.relayed().map_or(verdict, |relayed| relayed.amend(verdict));
         let has_new_badge = self.badge() != before.badge();
         if has_new_badge {
             self.since = feed.clock.wall_time(feed.now);
             feed.log("badge", || self.badge().map_or("none", Badge::name));
         }
         if has_new_badge || self.verdict.unseen_answer != before.unseen_answer {
-            self.notify_due = self.badge().map(|_| feed.now + NOTIFY_DELAY);
+            self.notify_due = self.badge().map(|_| feed.now + self.notify_delay());
         }
         if self.verdict.reason == Reason::Snoozed {
             self.notified_answer = None;
@@ -246,11 +253,60 @@ impl Record {
         let claim = match &self.owner.role {
             Role::Agent { mode: Mode::Headless, .. } => Claim::Headless,
             Role::Agent { .. } if is_away => Claim::Away,
-            Role::Agent { .. } => Claim::Interactive,
+            Role::Agent { .. } | Role::Relayed(_) => Claim::Interactive,
             Role::Job => Claim::Job,
             Role::Scripts => Claim::Scripts,
         };
         let (attached_in, is_attached_elsewhere) = (self.attached_in.clone(), self.is_attached_elsewhere);
         Facts { claim, runs_in: self.pane, attached_in, is_attached_elsewhere }
+    }
+}
+
+/// Sessions that report through a terminal.
+impl Record {
+    /// Such as `claude`. `None` for a job or a script.
+    pub fn agent_name(&self) -> Option<&str> {
+        match self.relayed() {
+            Some(relayed) => relayed.report.agent.as_deref(),
+            None => Some(self.owner.adapter()?.agent_name()),
+        }
+    }
+
+    /// As a sentence has it.
+    pub fn agent_title(&self) -> Option<&str> {
+        match self.relayed() {
+            Some(_) => agent::title_of(self.agent_name()?),
+            None => Some(self.owner.adapter()?.agent_title()),
+        }
+    }
+
+    /// `None` for a session that we follow ourselves.
+    pub fn host(&self) -> Option<&str> {
+        Some(&self.relayed()?.report.host)
+    }
+
+    pub(super) fn relayed(&self) -> Option<&Relayed> {
+        match &self.owner.role {
+            Role::Relayed(relayed) => Some(relayed),
+            _ => None,
+        }
+    }
+
+    pub(super) fn hops(&self) -> u32 {
+        self.relayed().map_or(0, |relayed| relayed.report.hops)
+    }
+
+    pub(super) fn take_report(&mut self, report: Report, feed: &mut Feed) {
+        let Role::Relayed(relayed) = &mut self.owner.role else { return };
+        // The badge may be the same as before, if what came in between was too brief to be read.
+        if relayed.take(report, feed) {
+            self.since = feed.clock.wall_time(feed.now);
+            self.notify_due = Some(feed.now + self.notify_delay());
+        }
+    }
+
+    /// Each inner tmux gets the time to notify first, and to report that it has.
+    fn notify_delay(&self) -> Duration {
+        NOTIFY_DELAY * (1 + self.hops())
     }
 }

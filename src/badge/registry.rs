@@ -1,7 +1,8 @@
 //! The records of one tmux server: finding, reading and locking them.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
@@ -21,11 +22,31 @@ pub struct Registry {
     pub server_pid: u32,
     /// Without one there are no records and no watcher, but each hook still gives a badge.
     folder: Option<PathBuf>,
+    /// These are the records of a terminal that cannot reach tmux, and only the watcher publishes them.
+    pub(super) is_terminal: bool,
+    /// That terminal, for a watcher that has yet to be started.
+    pub(super) terminal: Option<Arc<File>>,
 }
 
 impl Registry {
     pub fn new(server: &Server, server_pid: u32) -> Self {
-        Self { server: server.clone(), server_pid, folder: folder(server).ok() }
+        Self {
+            server: server.clone(),
+            server_pid,
+            folder: folder(server).ok(),
+            is_terminal: false,
+            terminal: None,
+        }
+    }
+
+    /// No server listens at `place`, which only names the folder. `number` tells the terminal from others.
+    pub fn of_terminal(place: &Server, number: u32) -> Self {
+        Self { is_terminal: true, ..Self::new(place, number) }
+    }
+
+    /// Makes the folder again, after it was deleted.
+    pub(super) fn restore_folder(&mut self) {
+        self.folder = folder(&self.server).ok();
     }
 
     pub fn folder(&self) -> Option<&Path> {
@@ -75,7 +96,7 @@ impl Registry {
 
     /// False in a sandbox that has process ids of its own.
     pub(super) fn can_see_server(&self) -> bool {
-        process::info(self.server_pid).is_some_and(|info| info.is_tmux_server())
+        !self.is_terminal && process::info(self.server_pid).is_some_and(|info| info.is_tmux_server())
     }
 
     pub(super) fn lock(&self, id: RecordId, creates: bool) -> Result<LockedFile> {

@@ -98,6 +98,9 @@ impl Registry {
         let Some(ancestry) = ancestry.filter(|ancestry| !ancestry.is_nested(has_record)) else {
             return Ok(None);
         };
+        if self.is_terminal {
+            return Ok(Some(Record::new(Owner::new(ancestry.process(), role), None, None)));
+        }
         let mut pane = named_pane;
         let mut facts = states::facts(&self.server, self.server_pid, pane)?;
         // A popup has no pane, but can inherit the variable that names one.

@@ -130,6 +130,9 @@ impl Registry {
         command.envs(std::env::vars_os().filter(|(name, _)| INHERITED.iter().any(|kept| name == kept)));
         claude::use_config_dir(&mut command, &claude::config_dir());
         command.stdin(inbox.0).stdout(Stdio::null()).stderr(Stdio::null());
+        if let Some(terminal) = &self.terminal {
+            command.arg("--terminal").stdout(terminal.try_clone()?);
+        }
         let watcher = command.spawn().context("cannot start the watcher")?;
         let _ = pid_file.write(watcher.id().to_string().into());
         WakePipe::open(&path).context("the watcher has ended at once")

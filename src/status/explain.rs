@@ -4,8 +4,9 @@ use std::io;
 
 use anyhow::Result;
 
+use super::far_side;
 use crate::badge::{self, Pane, Record, Role};
-use crate::state::{Badge, Millis};
+use crate::state::{Badge, Millis, Reason};
 use crate::tmux::{format, states};
 use crate::{system, text};
 
@@ -31,6 +32,12 @@ pub fn run(pane: &Pane) -> Result<u8> {
             None => "no agent or script has reported here; `claude-status doctor` checks the set-up",
         };
         lines.push(("because", because.into()));
+        if let Some(program) =
+            states::pane(&pane.server, pane.id)?.and_then(|it| far_side::program_in(it.pid))
+        {
+            lines.push(("far side", format!("this pane runs {program}, and no agent reports through it")));
+            lines.push(("to fix it", far_side::ADVICE.into()));
+        }
     }
     let is_watched = pane.registry().is_watched();
     lines.push((
@@ -49,7 +56,13 @@ pub fn run(pane: &Pane) -> Result<u8> {
 }
 
 fn about_session(record: &Record) -> Lines {
-    let mut lines = vec![("since", ago(record.since)), ("because", record.verdict.reason.describe().into())];
+    let because = match record.verdict.reason {
+        Reason::SetByScript(_) if record.host().is_some() => {
+            "that is what was last reported through the terminal"
+        }
+        reason => reason.describe(),
+    };
+    let mut lines = vec![("since", ago(record.since)), ("because", because.into())];
     if record.verdict.unseen_answer.is_some() && record.badge() != Some(Badge::Done) {
         lines.push(("answer", "not seen yet, so `next` and `wait` count it as done".into()));
     }
@@ -60,6 +73,10 @@ fn about_session(record: &Record) -> Lines {
     let process = record.owner.process;
     match &record.owner.role {
         Role::Agent { adapter, .. } => lines.extend(adapter.describe(process, &record.conversation)),
+        Role::Relayed(_) => {
+            let (agent, host) = (record.agent_name().unwrap_or("a job"), record.host().unwrap_or_default());
+            lines.push(("owner", format!("{agent} on {host}, reached through process {}", process.pid)));
+        }
         Role::Job => lines.push(("owner", format!("a job, process {}", process.pid))),
         Role::Scripts => lines.push(("owner", "scripts in the pane".into())),
     }

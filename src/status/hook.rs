@@ -45,12 +45,16 @@ fn take(read: impl FnOnce() -> Result<Option<Hook>>) -> bool {
     std::panic::set_hook(Box::new(|_| std::process::exit(0)));
     let pane = Pane::current_id();
     let subject = pane.map_or("a hook".into(), |pane| format!("a hook in pane {pane}"));
-    let server = Server::surrounding();
+    let server = if Registry::can_reach_tmux() { Server::surrounding() } else { None };
     let registry = server.map(|(server, pid)| Registry::new(&server.with_timeout(TMUX_TIMEOUT), pid));
     if let Some(folder) = registry.as_ref().and_then(Registry::folder) {
         badge::note_failures(folder, subject.clone());
     }
     let Some(hook) = read().transpose() else { return false };
+    let (registry, pane) = match registry {
+        Some(registry) => (Some(registry), pane),
+        None => (hook.as_ref().ok().and_then(Registry::for_terminal_of), None),
+    };
     if let Some(registry) = registry
         && let Err(error) = hook.and_then(|hook| registry.take_hook(pane, hook))
     {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::wanted;
-use crate::badge::{self, Detail, Entry};
+use crate::badge::{self, Detail, Entry, Record};
 use crate::state::Badge;
 use crate::tmux::{PaneId, Server};
 use crate::{system, text};
@@ -20,6 +20,7 @@ struct JsonRow<'a> {
     since: Option<u64>,
     unseen: bool,
     agent: Option<&'a str>,
+    host: Option<&'a str>,
     session_id: Option<&'a str>,
     cwd: Option<&'a Path>,
     tmux_session: Option<&'a str>,
@@ -69,7 +70,8 @@ fn json_row(entry: &Entry, text: Option<String>) -> JsonRow<'_> {
         state: entry.state(),
         since: entry.since().map(|since| since / 1000),
         unseen: entry.verdict.unseen_answer.is_some(),
-        agent: record.and_then(|record| record.owner.adapter()).map(|adapter| adapter.agent_name()),
+        agent: record.and_then(Record::agent_name),
+        host: record.and_then(Record::host),
         session_id: record.and_then(|record| record.conversation.id.as_deref()),
         cwd: entry.cwd(),
         tmux_session: window.map(|window| window.tmux_session.as_str()),

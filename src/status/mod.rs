@@ -2,6 +2,7 @@
 
 mod cli;
 mod explain;
+mod far_side;
 mod hide;
 mod hook;
 mod job;
@@ -38,7 +39,7 @@ pub fn run(arguments: Vec<OsString>) -> Result<u8> {
             Ok(()) => hook::run(),
             Err(_) => Ok(0),
         },
-        Some("watch") => watch(),
+        Some("watch") => watch(arguments.get(2).is_some_and(|flag| flag == "--terminal")),
         Some("refresh") => refresh::run(&operands(&arguments)),
         Some("tab") => refresh::filter_tab(),
         _ => cli::run(arguments),
@@ -49,11 +50,15 @@ fn operands<T: FromStr>(arguments: &[OsString]) -> Vec<T> {
     arguments[2..].iter().filter_map(|argument| argument.to_str()?.parse().ok()).collect()
 }
 
-fn watch() -> Result<u8> {
+fn watch(is_terminal: bool) -> Result<u8> {
     let (server, server_pid) = Server::surrounding().context("watch is for hooks to start")?;
-    let registry = Registry::new(&server, server_pid);
+    let registry = if is_terminal {
+        Registry::of_terminal(&server, server_pid)
+    } else {
+        Registry::new(&server, server_pid)
+    };
     let note_error = |error: &anyhow::Error| registry.note_error(error);
-    watcher::run(registry.clone(), &|due| drop(notify::send(due).inspect_err(note_error)))
+    watcher::run(registry.clone(), &|due| notify::send(due).inspect_err(note_error).unwrap_or(false))
         .inspect_err(note_error)?;
     Ok(0)
 }

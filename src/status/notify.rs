@@ -1,13 +1,10 @@
 //! Notifications. The watcher sends them, so a slow one never delays Claude.
 
-use std::fs::File;
 use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
 use std::process::{Command, Stdio};
 use std::thread;
 
 use anyhow::{Context, Result, bail};
-use nix::libc::{O_NOCTTY, O_NONBLOCK};
 
 use super::wanted;
 use crate::badge::watcher::Notification;
@@ -29,15 +26,16 @@ pub(super) struct Notice {
     environment: Vec<(String, String)>,
 }
 
-pub fn send(Notification { registry, record, states, environment }: Notification) -> Result<()> {
+/// Returns whether the user has been reached in a way that does not depend on seeing this server's terminal.
+pub fn send(Notification { registry, record, states, environment }: Notification) -> Result<bool> {
     let server = &registry.server;
     let [channels, picked, command] = server.options([CHANNELS, STATES, COMMAND])?;
     let is_picked = |state: &Badge| match picked.as_str() {
         "" => state.needs_you(),
         picked => words(picked).any(|name| name == state.name()),
     };
-    let Some(state) = states.into_iter().find(is_picked) else { return Ok(()) };
-    let Some(channels) = channels_in(&channels, &command) else { return Ok(()) };
+    let Some(state) = states.into_iter().find(is_picked) else { return Ok(false) };
+    let Some(channels) = channels_in(&channels, &command) else { return Ok(false) };
     let mut entries = badge::list(server)?;
     entries.retain(|entry| entry.record.as_ref().is_some_and(|listed| listed.is_same_session(record)));
     let clients = server.clients()?;
@@ -46,7 +44,7 @@ pub fn send(Notification { registry, record, states, environment }: Notification
             |client: &Client| entry.pane().is_some_and(|pane| client.visible_panes.contains(&pane.id));
         clients.iter().any(|client| client.is_focused && shows(client))
     };
-    let Some(entry) = entries.first().filter(|_| !entries.iter().any(is_in_sight)) else { return Ok(()) };
+    let Some(entry) = entries.first().filter(|_| !entries.iter().any(is_in_sight)) else { return Ok(false) };
 
     let wanted = wanted::texts(server, &entries).swap_remove(0);
     let mut notice = Notice::about(entry, record, state, wanted.as_deref());
@@ -54,12 +52,14 @@ pub fn send(Notification { registry, record, states, environment }: Notification
     notice.environment = environment.into_iter().chain(own_variables).collect();
     // Every server lists a background session, but the desktop is one.
     let runs_programs = !(channels.contains("desktop") || !command.is_empty()) || record.claim_notification();
+    let is_remote = notice.environment.iter().any(|(name, _)| name == "SSH_CONNECTION");
+    let reaches_user = !command.is_empty() || (channels.contains("desktop") && !is_remote);
     let channels = words(channels).filter(|channel| runs_programs || *channel != "desktop");
     let own = (runs_programs && !command.is_empty())
         .then(|| notice.start(Command::new("sh").args(["-c", &command])));
     // One channel that fails does not hold back the others.
     let sent: Vec<_> = channels.map(|channel| notice.deliver(channel, server, &clients)).chain(own).collect();
-    sent.into_iter().collect()
+    sent.into_iter().collect::<Result<()>>().map(|()| reaches_user)
 }
 
 /// The list of channels that the option's value stands for. `None` if nothing is sent, not even to the command.
@@ -82,7 +82,7 @@ impl Notice {
     }
 
     fn about(entry: &Entry, record: &Record, state: Badge, wanted: Option<&str>) -> Self {
-        let who = record.owner.adapter().map_or("A job", |adapter| adapter.agent_title());
+        let who = record.agent_title().unwrap_or("A job");
         let what = match state {
             Badge::Question => "has a question",
             Badge::Error => "hit an error",
@@ -180,6 +180,7 @@ fn variables(
         ("WINDOW_NAME", of_window(|window| window.name.clone())),
         ("SESSION_ID", record.conversation.id.clone().unwrap_or_default()),
         ("CWD", entry.cwd().map(|cwd| cwd.display().to_string()).unwrap_or_default()),
+        ("HOST", record.host().unwrap_or_default().to_owned()),
         ("DETAIL", record.detail().describe(system::now())),
         ("TEXT", wanted.unwrap_or_default()),
         ("TITLE", notice.title.clone()),
@@ -190,7 +191,7 @@ fn variables(
 
 /// Straight to the terminal: tmux passes no such sequence on from a pane that is out of sight.
 fn write_to(client: &Client, sequence: &str) -> Result<()> {
-    let tty = File::options().write(true).custom_flags(O_NOCTTY | O_NONBLOCK).open(&client.tty);
+    let tty = system::terminal::open(client.tty.as_ref());
     tty.and_then(|mut tty| tty.write_all(sequence.as_bytes()))
         .with_context(|| format!("cannot write to {}", client.tty))
 }

@@ -13,6 +13,7 @@ pub mod signals;
 mod sleeper;
 #[cfg(feature = "sessions")]
 pub mod spawn;
+pub mod terminal;
 mod terminal_size;
 
 pub use clock::{clock, moment, now};

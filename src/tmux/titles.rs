@@ -35,6 +35,15 @@ pub struct TitledPane {
     pub report: String,
 }
 
+/// The terminal of an attached client.
+pub struct ClientTerminal {
+    /// Of the client.
+    pub pid: u32,
+    pub tty: String,
+    /// Its `TERM`.
+    pub name: String,
+}
+
 /// It becomes readable when a report or a wanted title changes, a client comes or goes, or the server wants to end.
 /// Drop it then, because the server does not end while it is connected.
 pub struct Listener {
@@ -44,6 +53,22 @@ pub struct Listener {
 /// Whether a [`Listener`] hears of titles and reports. tmux 3.1 has no hook for them.
 pub fn has_title_hook(server: &Server) -> Result<bool> {
     Ok(server.version()? >= (3, 2) && server.speaks_our_protocol())
+}
+
+/// Whether the user wants the panes polled for reports where there is no title hook.
+pub fn is_polling_on(server: &Server) -> Result<bool> {
+    Ok(matches!(server.option("@claude_poll_panes")?.as_deref(), Some("on" | "1")))
+}
+
+/// A control-mode client has none.
+pub fn terminals(server: &Server) -> Result<Vec<ClientTerminal>> {
+    let fields = ["#{client_pid}", "#{?client_control_mode,,#{client_tty}}", "#{client_termname}"];
+    let rows = match server.list(&["list-clients"], fields) {
+        Err(error) if !is_timeout(&error) => Vec::new(),
+        rows => rows?,
+    };
+    let terminal = |[pid, tty, name]: [String; 3]| Some(ClientTerminal { pid: pid.parse().ok()?, tty, name });
+    Ok(rows.into_iter().filter_map(terminal).filter(|terminal| !terminal.tty.is_empty()).collect())
 }
 
 /// Sets the hooks that are missing.

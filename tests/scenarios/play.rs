@@ -5,9 +5,10 @@ use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, UNIX_EPOCH};
 
+use claude_status::system::process;
 use regex::Regex;
 use serde_json::json;
-use support::{Claude, Home, PATIENCE, Pane, Server, repo, stdout_of, wait_for, wait_within};
+use support::{Claude, Home, Link, PATIENCE, Pane, Server, repo, stdout_of, wait_for, wait_within};
 
 use crate::badge::Judge;
 use crate::scenario::{Action, Look, Scenario, Step};
@@ -16,6 +17,17 @@ const STEADY_SECONDS: f64 = 0.6;
 
 /// Fails at the end, with every checkpoint that was wrong.
 pub fn check(name: &str, version: Option<&str>) {
+    play(name, version, None);
+}
+
+/// The same, with a link between the pane and Claude Code.
+pub fn check_through(name: &str, link: Link) {
+    if link.prepare() {
+        play(name, None, Some(link));
+    }
+}
+
+fn play(name: &str, version: Option<&str>, link: Option<Link>) {
     let scenario = Scenario::load(name);
     println!("{}", scenario.about);
     let home = Home::new();
@@ -25,11 +37,13 @@ pub fn check(name: &str, version: Option<&str>) {
     let _client = server.attach();
     server.load_plugin();
     let mut judge = Judge::new(&pane);
+    let _far = link.map(|link| link.open(&pane));
     pane.enter("cd ~/project");
 
     let mut faults = Vec::new();
     for step in &scenario.steps {
         match step {
+            Step::Act(Action::Signal(signal)) if link.is_some() => signal_far_claude(signal, &claude),
             Step::Act(action) => {
                 if let Some(description) = action.by_user() {
                     judge.note_action(description);
@@ -51,7 +65,9 @@ pub fn check(name: &str, version: Option<&str>) {
         }
     }
     assert!(faults.is_empty(), "{}\n{}", faults.join("\n"), judge.recording());
-    if let Some(folder) = std::env::var_os("CLAUDE_STATUS_TEST_RECORD") {
+    if let Some(folder) = std::env::var_os("CLAUDE_STATUS_TEST_RECORD")
+        && link.is_none()
+    {
         let suffix = version.map(|version| format!("@{version}")).unwrap_or_default();
         let path = Path::new(&folder).join(format!("{}{suffix}.trace", name.replace('_', "-")));
         if !judge.recording().is_empty() {
@@ -114,6 +130,17 @@ fn signal_foreground_job(signal: &str, pane: &Pane) {
     let leader = stdout_of(pane.command("ps").args(["-o", "tpgid=", "-p", &pane.expand("#{pane_pid}")]));
     let leader = nix::unistd::Pid::from_raw(leader.trim().parse::<u32>().unwrap().cast_signed());
     nix::sys::signal::kill(leader, Some(signal.parse().unwrap())).unwrap();
+}
+
+/// The pane's foreground job is then only the link.
+fn signal_far_claude(signal: &str, claude: &Claude) {
+    let is_it = |pid: &u32| {
+        process::working_directory(*pid) == Some(claude.project())
+            && process::arguments(*pid).first().is_some_and(|program| program == "claude")
+    };
+    let pid = process::all_pids().into_iter().find(is_it).unwrap();
+    nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid.cast_signed()), Some(signal.parse().unwrap()))
+        .unwrap();
 }
 
 fn wait_for_screen(look: &Look, pane: &Pane) {

@@ -22,6 +22,8 @@ impl Watcher<'_> {
         if self.server.is_some() {
             titles::install_hooks(&self.registry.server)?;
             self.hearing.has_title_hook = titles::has_title_hook(&self.registry.server)?;
+            self.hearing.polls_for_reports =
+                !self.hearing.has_title_hook && titles::is_polling_on(&self.registry.server)?;
         }
         self.schedule(Task::Listen, Duration::ZERO);
         Ok(())
@@ -68,8 +70,14 @@ impl Watcher<'_> {
             }
         }
         changed.into_iter().for_each(|id| self.schedule(Task::Follow(id), Duration::ZERO));
-        if wants_titles && !self.hearing.has_title_hook {
+        let expects_reports =
+            self.hearing.polls_for_reports || self.records().any(|it| it.relayed().is_some());
+        if (wants_titles || expects_reports) && !self.hearing.has_title_hook {
             self.schedule(Task::ReadPanes, RETRY_INTERVAL * 2);
+        }
+        if self.server.is_some() {
+            self.take_reports(&panes)?;
+            self.find_outlets(&panes)?;
         }
         self.find_clients(&panes)
     }

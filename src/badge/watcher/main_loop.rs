@@ -11,13 +11,14 @@ use anyhow::Result;
 use super::state::{Hearing, Notification, RETRY_INTERVAL, Task, Watcher};
 use crate::badge::failures::note_failures;
 use crate::badge::registry::Registry;
+use crate::badge::relay::Outlet;
 use crate::badge::wake_pipe::{Inbox, Message};
 use crate::system::process::{self, Process};
 use crate::system::{self, Poller};
 use crate::tmux::{plugin, titles};
 
-/// Standard input is the watcher's end of its pipe.
-pub fn run(registry: Registry, notify: &dyn Fn(Notification)) -> Result<()> {
+/// Standard input is the watcher's end of its pipe. For a terminal's records, standard output is that terminal.
+pub fn run(registry: Registry, notify: &dyn Fn(Notification) -> bool) -> Result<()> {
     let _ = nix::unistd::setsid();
     std::env::set_current_dir("/")?;
     system::raise_open_file_limit();
@@ -37,8 +38,12 @@ pub fn run(registry: Registry, notify: &dyn Fn(Notification)) -> Result<()> {
         starting: BTreeMap::new(),
         inherited: BTreeSet::new(),
         hearing: Hearing::default(),
+        outlets: BTreeMap::new(),
         notify,
     };
+    if watcher.registry.is_terminal {
+        watcher.outlets.insert(0, Outlet::new(io::stdout().as_fd().try_clone_to_owned()?.into()));
+    }
     watcher.take_over_from_predecessors();
     watcher.find_config_dirs();
     for task in [Task::CheckSurroundings, Task::Rescan, Task::InstallHooks, Task::Discover, Task::VerifyAll] {
@@ -97,6 +102,7 @@ impl Watcher<'_> {
                 Task::NoticeKeys(id) => self.notice_keys(id),
                 Task::Discover => self.discover(),
                 Task::MatchViewers => self.match_viewers(),
+                Task::Forward => self.forward(),
                 Task::Verify(pane) => self.verify(Some(pane)),
                 Task::VerifyAll => self.verify(None),
             };

@@ -5,9 +5,11 @@ mod background;
 mod clients;
 mod discover;
 mod follow;
+mod forward;
 mod listen;
 mod main_loop;
 mod rate_limit;
+mod receive;
 mod state;
 mod upkeep;
 

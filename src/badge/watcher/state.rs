@@ -8,8 +8,9 @@ use super::rate_limit::RateLimit;
 use crate::badge::record::Record;
 use crate::badge::record_id::RecordId;
 use crate::badge::registry::Registry;
+use crate::badge::relay::Outlet;
 use crate::badge::wake_pipe::Inbox;
-use crate::state::{Badge, Moment};
+use crate::state::{Badge, Millis, Moment};
 use crate::system::process::Process;
 use crate::system::{self, Poller};
 use crate::tmux::PaneId;
@@ -41,6 +42,8 @@ pub(super) enum Task {
     Discover,
     /// Work out which panes show the background sessions.
     MatchViewers,
+    /// Report the most urgent session to the outlets.
+    Forward,
     /// Make sure that tmux shows what the records say.
     Verify(PaneId),
     /// The same for every pane, and for the sessions that have none.
@@ -65,7 +68,10 @@ pub(super) struct Watcher<'a> {
     /// Panes whose records were another version's. What such a pane shows is all that is known of it.
     pub inherited: BTreeSet<PaneId>,
     pub hearing: Hearing,
-    pub notify: &'a dyn Fn(Notification),
+    /// The terminals that lead to another tmux: each by its client's process id, or our own as 0.
+    pub outlets: BTreeMap<u32, Outlet>,
+    /// It returns whether a tmux further out need not notify too.
+    pub notify: &'a dyn Fn(Notification) -> bool,
 }
 
 /// How the watcher learns of what programs tell tmux through their panes.
@@ -74,9 +80,14 @@ pub(super) struct Hearing {
     pub listener: Option<Listener>,
     /// Without it the panes have to be polled.
     pub has_title_hook: bool,
+    pub polls_for_reports: bool,
     pub changes: RateLimit,
     /// Of every pane, as they were last read.
     pub titles: BTreeMap<PaneId, String>,
+    /// The report in each pane's path. `None` before the first reading.
+    pub paths: Option<BTreeMap<PaneId, String>>,
+    /// Of the notifications that each pane's reports cause.
+    pub notifications: BTreeMap<PaneId, RateLimit>,
 }
 
 #[derive(Default)]
@@ -91,6 +102,8 @@ pub(super) struct Followed {
     pub keys_matter_until: Option<Moment>,
     /// Its pane's title, if its adapter reads that.
     pub title: Option<String>,
+    /// The start of the state, and the answer, that its last notification was about.
+    pub told: Option<(Millis, Option<Moment>)>,
 }
 
 /// A change that has stood long enough to be told.

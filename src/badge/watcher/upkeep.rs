@@ -77,7 +77,7 @@ impl Watcher<'_> {
 
     /// False if another watcher has taken over meanwhile, or the server's socket has gone too.
     pub(super) fn rebuild(&mut self) -> Result<bool> {
-        self.registry = Registry::new(&self.registry.server, self.registry.server_pid);
+        self.registry.restore_folder();
         if self.registry.folder().is_none() {
             return Ok(false);
         }

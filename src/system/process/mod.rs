@@ -6,7 +6,9 @@ mod info;
 mod source;
 
 pub use info::{Birth, Process, ProcessInfo};
-pub use source::{all_pids, arguments, environment, info, pid_namespace, terminal, working_directory};
+pub use source::{
+    all_pids, arguments, environment, info, output_devices, pid_namespace, terminal, working_directory,
+};
 
 use super::clock::clock;
 use crate::state::Moment;
@@ -40,8 +42,7 @@ pub fn variable<'a>(environment: &'a [String], name: &str) -> Option<&'a str> {
 
 /// Its children, their children, and so on.
 pub fn descendants(pid: u32) -> Vec<u32> {
-    let parent_of = |child| Some((child, info(child)?.parent?));
-    let families: Vec<(u32, u32)> = all_pids().into_iter().filter_map(parent_of).collect();
+    let families = source::parents();
     let mut found = vec![pid];
     let mut next = 0;
     while let Some(&parent) = found.get(next) {
@@ -49,4 +50,21 @@ pub fn descendants(pid: u32) -> Vec<u32> {
         next += 1;
     }
     found.split_off(1)
+}
+
+/// Whether it belongs to the job that has its terminal.
+pub fn is_in_foreground(pid: u32) -> bool {
+    group_of(pid).is_some_and(|group| source::foreground_group(pid) == Some(group))
+}
+
+/// The program that has the terminal of this process. Shells do not count, so at a prompt there is none.
+pub fn foreground_program(pid: u32) -> Option<Process> {
+    let group = source::foreground_group(pid)?;
+    let program = |pid: u32| info(pid).filter(|info| group_of(pid) == Some(group) && !info.is_shell());
+    Some(program(group).or_else(|| descendants(pid).into_iter().find_map(program))?.process)
+}
+
+fn group_of(pid: u32) -> Option<u32> {
+    let group = nix::unistd::getpgid(Some(nix::unistd::Pid::from_raw(pid.try_into().ok()?)));
+    group.ok()?.as_raw().try_into().ok()
 }

@@ -1,7 +1,8 @@
 //! Processes, where there is no /proc. Each function has its description in `procfs.rs`.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
@@ -11,7 +12,8 @@ pub fn info(pid: u32) -> Option<ProcessInfo> {
     read(pid, ProcessRefreshKind::nothing(), |found| ProcessInfo {
         process: Process { pid, started: found.start_time(), birth: None },
         name: found.name().to_string_lossy().into(),
-        parent: found.parent().map(Pid::as_u32).filter(|parent| *parent != pid),
+        // On macOS sysinfo gives no parent for another user's process, such as `sudo`.
+        parent: found.parent().map(Pid::as_u32).or_else(|| ask_parent(found)).filter(|parent| *parent != pid),
         is_suspended: found.status() == ProcessStatus::Stop,
     })
 }
@@ -35,10 +37,28 @@ pub fn terminal(_pid: u32) -> Option<PathBuf> {
     None
 }
 
+pub fn output_devices(pid: u32) -> Vec<PathBuf> {
+    ask_ps(pid, "tty=").map(|name| Path::new("/dev").join(name)).into_iter().collect()
+}
+
+pub fn foreground_group(pid: u32) -> Option<u32> {
+    ask_ps(pid, "tpgid=")?.parse().ok()
+}
+
 pub fn all_pids() -> Vec<u32> {
     let mut system = System::new();
     system.refresh_processes_specifics(ProcessesToUpdate::All, false, ProcessRefreshKind::nothing());
     system.processes().keys().map(|pid| pid.as_u32()).collect()
+}
+
+pub fn parents() -> Vec<(u32, u32)> {
+    let output = Command::new("/bin/ps").args(["-A", "-o", "pid=", "-o", "ppid="]).output();
+    let table = output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
+    let pair = |line: &str| {
+        let (child, parent) = line.trim().split_once(' ')?;
+        Some((child.parse().ok()?, parent.trim().parse().ok()?))
+    };
+    table.lines().filter_map(pair).filter(|(child, parent)| child != parent).collect()
 }
 
 pub fn pid_namespace() -> u64 {
@@ -50,6 +70,16 @@ fn read<T>(pid: u32, wanted: ProcessRefreshKind, take: impl FnOnce(&sysinfo::Pro
     let pid = Pid::from_u32(pid);
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
     system.process(pid).filter(|found| found.status() != ProcessStatus::Zombie).map(take)
+}
+
+fn ask_parent(process: &sysinfo::Process) -> Option<u32> {
+    ask_ps(process.pid().as_u32(), "ppid=")?.parse().ok()
+}
+
+/// For what sysinfo does not tell.
+fn ask_ps(pid: u32, column: &str) -> Option<String> {
+    let output = Command::new("/bin/ps").args(["-o", column, "-p", &pid.to_string()]).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
 fn words(words: &[OsString]) -> Vec<String> {

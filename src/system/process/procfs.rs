@@ -1,6 +1,7 @@
 //! Processes, as Linux's /proc tells of them. sysinfo would raise the limit on open files for all that we start.
 
 use std::fs;
+use std::os::unix::fs::FileTypeExt;
 use std::path::PathBuf;
 
 use once_cell::sync::Lazy;
@@ -53,10 +54,27 @@ pub fn terminal(pid: u32) -> Option<PathBuf> {
     fs::read_link(format!("/proc/{pid}/fd/0")).ok().filter(|path| path.starts_with("/dev/pts"))
 }
 
+/// The devices that it prints to, as paths that can be opened from here even if a sandbox hides their own.
+pub fn output_devices(pid: u32) -> Vec<PathBuf> {
+    let paths = [1, 2].map(|descriptor| PathBuf::from(format!("/proc/{pid}/fd/{descriptor}")));
+    paths.into_iter().filter(|path| path.metadata().is_ok_and(|it| it.file_type().is_char_device())).collect()
+}
+
+/// The process group that has its terminal.
+pub fn foreground_group(pid: u32) -> Option<u32> {
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    String::from_utf8_lossy(&stat).rsplit_once(") ")?.1.split(' ').nth(5)?.parse().ok()
+}
+
 /// The ids of all the processes that can be seen from here.
 pub fn all_pids() -> Vec<u32> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+}
+
+/// Each process, with its parent.
+pub fn parents() -> Vec<(u32, u32)> {
+    all_pids().into_iter().filter_map(|child| Some((child, info(child)?.parent?))).collect()
 }
 
 /// Process ids mean the same only to processes for which this is the same. A sandbox can have its own.

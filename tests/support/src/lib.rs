@@ -6,6 +6,7 @@
 mod api;
 mod claude;
 mod client;
+mod far;
 mod home;
 pub mod other_api;
 mod pane;
@@ -16,6 +17,7 @@ mod wait;
 pub use api::{Reply, Request};
 pub use claude::Claude;
 pub use client::{Client, Terminal};
+pub use far::{Far, Link};
 pub use home::{Home, stdout_of};
 pub use pane::Pane;
 pub use server::Server;

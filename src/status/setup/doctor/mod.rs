@@ -2,6 +2,7 @@
 
 mod agent_checks;
 mod claude_checks;
+mod far_checks;
 mod finding;
 mod leftovers;
 mod session_checks;
@@ -22,6 +23,7 @@ pub fn run(server: &Server, sends_test: bool) -> Result<u8> {
         ("Claude Code", if uses_only_others { Vec::new() } else { claude_checks::check() }),
         ("Other agents", agent_checks::check()),
         ("tmux", tmux_checks::check(server, sends_test)?),
+        ("Other machines and sandboxes", far_checks::check(server)),
         ("Left over", leftovers::check(server)),
     ];
     let mut out = io::stdout();
