@@ -47,10 +47,16 @@ pub fn note_on_timeout(path: &std::path::Path, text: String) {
 pub fn pass_on_to(child: Option<u32>) -> io::Result<()> {
     extern "C" fn pass_on(number: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
         let child = CHILD.load(Ordering::SeqCst);
-        // SAFETY: the kernel passes a valid `info`, and `kill` is async-signal-safe.
+        // SAFETY: the kernel passes a valid `info`, and these calls are async-signal-safe.
         unsafe {
+            // Only Linux names no sender for a key. Elsewhere, having the terminal is the best sign of one.
+            let may_be_key = if cfg!(all(target_os = "linux", not(feature = "portable"))) {
+                (*info).si_pid() == 0
+            } else {
+                (0..3).any(|descriptor| libc::tcgetpgrp(descriptor) == libc::getpgrp())
+            };
             // The terminal sends Ctrl-C to the child as well, and twice can mean something else to it.
-            let is_from_keyboard = matches!(number, libc::SIGINT | libc::SIGQUIT) && (*info).si_pid() == 0;
+            let is_from_keyboard = matches!(number, libc::SIGINT | libc::SIGQUIT) && may_be_key;
             if child > 0 && !is_from_keyboard {
                 libc::kill(child, number);
             }

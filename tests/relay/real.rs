@@ -111,5 +111,9 @@ fn a_thousand_reports_leave_the_screen_and_the_title_alone() {
     };
     let undisturbed = answer_with(0);
     assert!(undisturbed.0.len() > lines.len());
-    assert_eq!(answer_with(1_000), undisturbed);
+    let disturbed = answer_with(1_000);
+    let differences: Vec<_> =
+        disturbed.0.iter().zip(&undisturbed.0).filter(|(one, other)| one != other).collect();
+    assert!(differences.is_empty() && disturbed.0.len() == undisturbed.0.len(), "{differences:#?}");
+    assert_eq!(disturbed.1, undisturbed.1);
 }

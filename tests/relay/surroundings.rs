@@ -39,7 +39,11 @@ fn records_come_back_when_a_cleaner_removes_the_regular_files() {
     let is_read = || files().any(|it| fs::read_to_string(it).unwrap().contains(r#""notify_due":null"#));
     wait_for_eq("the watcher", is_read, true);
     files().for_each(|file| fs::remove_file(file).unwrap());
-    wait_for_eq("the session", || rows(&agent.pane)[0]["session_id"].clone(), "the-session");
+    wait_for_eq(
+        "the session",
+        || rows(&agent.pane).pop().unwrap_or_default()["session_id"].clone(),
+        "the-session",
+    );
     agent.kill();
     agent.pane.wait_for_badge("");
 }

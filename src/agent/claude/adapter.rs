@@ -173,6 +173,7 @@ impl Adapter {
         session: &Session,
         feed: &mut Feed,
     ) {
+        super::shared_status::lock_if_shared(&self.status_path(process), process);
         self.read_status(process, conversation, feed);
         self.find_transcript(conversation, session, feed);
         if conversation.transcript.is_none() && self.offset == 0 {

@@ -28,6 +28,7 @@ pub mod registry;
 pub mod screen;
 #[cfg(feature = "sessions")]
 pub mod settings;
+mod shared_status;
 pub mod status_file;
 #[cfg(feature = "sessions")]
 pub mod status_line;

@@ -1,6 +1,6 @@
 //! `sessions/<pid>.json`, which Claude Code keeps for each of its live processes. It is no promised interface.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -73,17 +73,25 @@ impl StatusFile {
     /// `None` if the file is another's: SIGKILL leaves it behind for the next process that gets the same id.
     pub(super) fn read_json(path: &Path, process: Process) -> Option<Vec<u8>> {
         let mut file = File::open(path).ok()?;
+        // `shared_status.rs` says why it would be locked.
+        if matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)) {
+            return None;
+        }
         let metadata = file.metadata().ok()?;
         // Room to spare, since the file may have grown by now.
         let mut json = vec![0; metadata.len().min(1 << 20) as usize + 512];
         let length = file.read(&mut json).ok()?;
         json.truncate(length);
-        let ticks = Self::parse(&json)?.proc_start.and_then(|ticks| ticks.parse::<u64>().ok());
-        let is_its_own = match ticks.zip(process.birth) {
-            Some((ticks, birth)) => ticks == birth.ticks,
+        let is_its_own = match Self::parse(&json)?.names(process) {
+            Some(is_named) => is_named,
             None => metadata.mtime() + 1 >= process.started as i64,
         };
         is_its_own.then_some(json)
+    }
+
+    /// Whether it has this process's start time. `None` where that cannot be compared.
+    pub(super) fn names(&self, process: Process) -> Option<bool> {
+        Some(self.proc_start.as_ref()?.parse::<u64>().ok()? == process.birth?.ticks)
     }
 
     pub fn is_background(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Putting things right after a watcher was killed or replaced, its files were deleted, or tmux missed a change.
 
 use std::os::unix::fs::FileTypeExt;
+use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
@@ -9,7 +10,7 @@ use anyhow::Result;
 use super::state::{RETRY_INTERVAL, Task, Watcher};
 use crate::badge::placement::Place;
 use crate::badge::publish::pane_state;
-use crate::badge::record::VERSION;
+use crate::badge::record::{Record, VERSION};
 use crate::badge::record_id::RecordId;
 use crate::badge::registry::Registry;
 use crate::badge::wake_pipe::{Message, WakePipe};
@@ -70,7 +71,13 @@ impl Watcher<'_> {
             self.watch(Task::CheckSurroundings, &[], server.as_slice());
             self.schedule(Task::Rebuild, RETRY_INTERVAL);
         } else {
-            self.watch(Task::CheckSurroundings, pipe.as_slice(), server.as_slice());
+            let files: Vec<_> = pipe.into_iter().chain(self.registry.folder().map(Path::to_owned)).collect();
+            self.watch(Task::CheckSurroundings, &files, server.as_slice());
+            // macOS removes the regular files in /tmp that have been idle for three days, and leaves the pipe.
+            let stored = self.registry.ids();
+            let lost: Vec<RecordId> =
+                self.records().map(Record::id).filter(|id| !stored.contains(id)).collect();
+            lost.into_iter().for_each(|id| self.schedule(Task::Follow(id), RETRY_INTERVAL));
         }
         true
     }

@@ -1,8 +1,10 @@
 //! Other processes. A hook looks at none on its usual path.
 
+#[cfg(target_os = "macos")]
+mod darwin;
 mod info;
-#[cfg_attr(target_os = "linux", path = "procfs.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
+#[cfg_attr(all(target_os = "linux", not(feature = "portable")), path = "procfs.rs")]
+#[cfg_attr(any(not(target_os = "linux"), feature = "portable"), path = "portable.rs")]
 mod source;
 
 pub use info::{Birth, Process, ProcessInfo};

@@ -9,6 +9,10 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System,
 use super::info::{Process, ProcessInfo};
 
 pub fn info(pid: u32) -> Option<ProcessInfo> {
+    #[cfg(target_os = "macos")]
+    if let Ok(found) = super::darwin::info(pid) {
+        return found;
+    }
     read(pid, ProcessRefreshKind::nothing(), |found| ProcessInfo {
         process: Process { pid, started: found.start_time(), birth: None },
         name: found.name().to_string_lossy().into(),
