@@ -14,6 +14,7 @@ use crate::state::Millis;
 use crate::system::{Sleeper, spawn};
 use crate::tmux::Server;
 
+const MOST_FAILURES: u32 = 5;
 const START_TIMEOUT: Duration = Duration::from_secs(5);
 /// No file changes when a dialog closes that only the screen showed.
 const LONGEST_SLEEP: Millis = 2_000;
@@ -40,17 +41,19 @@ pub fn run(pane: &str) -> Result<u8> {
 
 fn send(pane: &Pane, prompt: &str) -> Result<()> {
     let mut sleeper = Sleeper::new(&[pane.server.pane(pane.id)?.pid]);
+    let mut failures = 0;
     loop {
         for file in pane.record_files() {
             sleeper.watch(&file);
         }
         if let Start::Ready(session) = ready::wait(pane, START_TIMEOUT)? {
             let report = drive::send(&session, prompt, None);
-            // A dialog can follow the first one, or still be closing.
-            if report.sent || !matches!(report.outcome, Outcome::NeedsYou(_)) {
-                ensure!(report.sent, report.message());
+            if report.sent {
                 return Ok(());
             }
+            // Nothing was submitted, so it is safe to try again. A dialog can follow the first one, or still be closing.
+            failures += u32::from(!matches!(report.outcome, Outcome::NeedsYou(_)));
+            ensure!(failures < MOST_FAILURES, report.message());
         }
         sleeper.sleep(None, Some(LONGEST_SLEEP));
     }
