@@ -74,7 +74,9 @@ pub fn terminals(server: &Server) -> Result<Vec<ClientTerminal>> {
 /// Sets the hooks that are missing.
 pub fn install_hooks(server: &Server) -> Result<()> {
     for (name, action) in hooks(server)? {
-        if !server.run(&Script::of(["show-hooks", "-g", name]))?.contains(&slot(name)) {
+        // tmux 3.1 shows no hooks while the server has no session.
+        let present = server.run(&Script::of(["show-hooks", "-g", name])).unwrap_or_default();
+        if !present.contains(&slot(name)) {
             server.run(&Script::of(["set-hook", "-g", &slot(name), &action]))?;
         }
     }
