@@ -1,7 +1,7 @@
 //! GitHub Copilot CLI. Its hooks miss approvals, errors and Esc, but its event file has everything, in order.
 //! So the hooks do little more than name that file.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -55,8 +55,8 @@ pub struct Copilot {
     events: Option<LogFile>,
     /// Each with the id of its request or tool call.
     dialogs: Vec<(String, Dialog)>,
-    shells: BTreeSet<String>,
-    subagents: BTreeSet<String>,
+    shells: HashSet<String>,
+    subagents: HashSet<String>,
     /// Those of the subagents that have only to report.
     finished: Vec<String>,
 }

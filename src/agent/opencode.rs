@@ -1,6 +1,6 @@
 //! OpenCode. Our plugin runs inside it and passes on the events of its bus, which miss nothing.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -31,8 +31,8 @@ const FIELDS: [(&str, &str); 8] = [
 pub struct OpenCode {
     progress: Progress,
     /// The sessions that are at work. One process can run several.
-    sessions: BTreeSet<String>,
-    subagents: BTreeSet<String>,
+    sessions: HashSet<String>,
+    subagents: HashSet<String>,
     /// Each with the id of its request and of its session.
     dialogs: Vec<(String, String, Dialog)>,
     /// Every turn ends with the same `idle`. This is what it would mean now, if not that the turn has finished.

@@ -1,6 +1,6 @@
 //! Every session of a tmux server, with the pane and window that show it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -112,7 +112,7 @@ pub fn list(server: &Server) -> Result<Vec<Entry>> {
     let fields = ["#{pid}", "#{pane_id}", &state, "#{session_name}", "#{window_index}", "#{window_name}"];
     let rows = server.list(&["list-panes", "-a"], fields)?;
     let Some(server_pid) = rows.first().and_then(|[pid, ..]| pid.parse().ok()) else { return Ok(Vec::new()) };
-    let mut claimants: BTreeMap<Place, Vec<Record>> = BTreeMap::new();
+    let mut claimants: HashMap<Place, Vec<Record>> = HashMap::new();
     for record in Registry::new(server, server_pid).records() {
         for place in record.facts().places() {
             claimants.entry(place).or_default().push(record.clone());
@@ -147,7 +147,9 @@ pub fn list(server: &Server) -> Result<Vec<Entry>> {
 /// Most urgent first, and within a state the one that has waited longest.
 pub fn by_urgency(server: &Server) -> Result<Vec<Entry>> {
     let mut entries = list(server)?;
-    entries.sort_by_key(|entry| (entry.verdict.urgency(), entry.since()));
+    entries.sort_unstable_by_key(|entry| {
+        (entry.verdict.urgency(), entry.since(), entry.pane().map(|pane| pane.id))
+    });
     Ok(entries)
 }
 

@@ -57,14 +57,14 @@ impl Pane {
         Ok(self.server.expand(&self.id.to_string(), &format::var(states::PANE_STATUS))?.parse().ok())
     }
 
-    /// The sessions that it shows, most urgent first.
+    /// The sessions that it shows.
     pub fn records(&self) -> Vec<Record> {
         self.registry().shown_in(Place::Pane(self.id))
     }
 
     /// The most urgent of them.
     pub fn record(&self) -> Option<Record> {
-        self.records().into_iter().next()
+        self.records().into_iter().min_by_key(|record| record.verdict.urgency())
     }
 
     /// The session of this process, if the pane shows it.

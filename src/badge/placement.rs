@@ -8,7 +8,7 @@ use crate::tmux::PaneId;
 const ATTACH_SKEW: Millis = 2_000;
 
 /// Where a verdict is shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Place {
     Pane(PaneId),
     /// In no pane, but in the summary, the lists and the notifications.

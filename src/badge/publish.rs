@@ -37,13 +37,13 @@ impl Registry {
     /// Publishes the places that a change of this record concerns.
     pub(super) fn publish_change(&self, before: &Record, after: &Record) -> Result<()> {
         let (old_facts, new_facts) = (before.facts(), after.facts());
-        let mut places = [old_facts.places(), new_facts.places()].concat();
         let has_moved = old_facts.claim != new_facts.claim || old_facts.places() != new_facts.places();
         if !has_moved && before.pane_state() == after.pane_state() && before.has_left == after.has_left {
             return Ok(());
         }
-        places.sort_unstable();
-        places.dedup();
+        let mut places = old_facts.places();
+        places.retain(|place| !new_facts.places().contains(place));
+        places.extend(new_facts.places());
         places.into_iter().try_for_each(|place| self.publish(place, Some(after), after.delivery))
     }
 }
@@ -51,11 +51,9 @@ impl Registry {
 /// A pane takes the most urgent badge of the sessions that it shows.
 pub(super) fn pane_state(shown: &[Record]) -> PaneState {
     let awaits_look = shown.iter().any(|record| record.verdict.awaits_look);
-    PaneState { badge: badges(shown).first().copied(), awaits_look }
+    PaneState { badge: badges(shown).into_iter().min(), awaits_look }
 }
 
 fn badges(records: &[Record]) -> Vec<Badge> {
-    let mut badges: Vec<Badge> = records.iter().filter_map(Record::badge).collect();
-    badges.sort_unstable();
-    badges
+    records.iter().filter_map(Record::badge).collect()
 }

@@ -23,6 +23,9 @@ pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const NOTIFY_DELAY: Duration = Duration::from_millis(500);
 
 /// It holds no prompt or answer text, and lasts no longer than its owner.
+///
+/// Every hook reads one, so it is stored with postcard, which is quick and small. That format has no names for
+/// fields, so no type in here may skip or flatten one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     /// Of the program that wrote it. Another version starts afresh, with a watcher of its own.
@@ -126,12 +129,17 @@ impl Record {
         record
     }
 
-    pub(super) fn decode(json: &[u8]) -> Option<Self> {
-        serde_json::from_slice(json).ok().filter(|record: &Self| record.version == VERSION)
+    pub(super) fn decode(bytes: &[u8]) -> Option<Self> {
+        postcard::from_bytes(bytes).ok().filter(|record: &Self| record.version == VERSION)
+    }
+
+    /// The version comes first in every version's records.
+    pub(super) fn is_of_another_version(bytes: &[u8]) -> bool {
+        postcard::from_bytes::<&str>(bytes).is_ok_and(|version| !version.is_empty() && version != VERSION)
     }
 
     pub(super) fn encode(&self) -> Vec<u8> {
-        serde_json::to_vec(self).unwrap_or_default()
+        postcard::to_allocvec(self).unwrap_or_default()
     }
 
     pub(super) fn id(&self) -> RecordId {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::tmux::PaneId;
 
 /// A hook can work this out from its environment alone, and a listing of the folder shows who shares a pane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RecordId {
     /// The pane that the process runs in. A background session and one in a popup have none.
     pub pane: Option<PaneId>,

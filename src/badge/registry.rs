@@ -62,7 +62,7 @@ impl Registry {
         self.read_all(self.ids(), None)
     }
 
-    /// The sessions that a place shows, most urgent first.
+    /// The sessions that a place shows.
     pub fn shown_in(&self, place: Place) -> Vec<Record> {
         self.shown_with(place, None)
     }
@@ -75,10 +75,7 @@ impl Registry {
 
     /// `own` stands in for its file, which need not be read again, or could not be written.
     pub(super) fn shown_with(&self, place: Place, own: Option<&Record>) -> Vec<Record> {
-        let mut records =
-            placement::shown_in(place, self.read_all(self.claimants(place), own), Record::facts);
-        records.sort_by_key(|record| record.verdict.urgency());
-        records
+        placement::shown_in(place, self.read_all(self.claimants(place), own), Record::facts)
     }
 
     pub(super) fn path(&self, name: impl std::fmt::Display) -> Option<PathBuf> {
@@ -90,8 +87,8 @@ impl Registry {
     }
 
     pub(super) fn is_of_another_version(&self, id: RecordId) -> bool {
-        let json = self.path(id).and_then(|path| locked_file::read(&path).ok()).unwrap_or_default();
-        json.starts_with(b"{") && Record::decode(&json).is_none()
+        let bytes = self.path(id).and_then(|path| locked_file::read(&path).ok());
+        bytes.is_some_and(|bytes| Record::is_of_another_version(&bytes))
     }
 
     /// False in a sandbox that has process ids of its own.

@@ -202,7 +202,7 @@ impl Registry {
         let Some(pane) = record.pane.filter(is_shared) else { return self.publish_change(before, record) };
         if record.owner.role != Role::Scripts
             && let Ok(mut file) = self.lock(RecordId::of_scripts(pane), false)
-            && let Some(mut scripts) = file.read().ok().and_then(|json| Record::decode(&json))
+            && let Some(mut scripts) = file.read().ok().and_then(|bytes| Record::decode(&bytes))
         {
             scripts.has_left = true;
             self.store(Some(&mut file), &scripts);

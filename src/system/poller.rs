@@ -1,6 +1,7 @@
 //! Sleeping until a file changes or a process ends, and learning whom that concerns.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 use std::io::ErrorKind;
 use std::os::fd::BorrowedFd;
 use std::path::Path;
@@ -15,23 +16,23 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// Each key stands for something that depends on some files and processes. One kernel queue serves them all.
 pub struct Poller<Key> {
     kernel: Kernel,
-    watches: BTreeMap<Key, Vec<Watch>>,
+    watches: HashMap<Key, Vec<Watch>>,
     keys: HashMap<Watch, Vec<Key>>,
-    polled: BTreeMap<Key, Vec<u32>>,
+    polled: HashMap<Key, Vec<u32>>,
 }
 
-impl<Key: Ord + Copy> Default for Poller<Key> {
+impl<Key: Copy + Eq + Hash> Default for Poller<Key> {
     fn default() -> Self {
         Self {
             kernel: Kernel::default(),
-            watches: BTreeMap::new(),
+            watches: HashMap::new(),
             keys: HashMap::new(),
-            polled: BTreeMap::new(),
+            polled: HashMap::new(),
         }
     }
 }
 
-impl<Key: Ord + Copy> Poller<Key> {
+impl<Key: Copy + Eq + Hash> Poller<Key> {
     /// Replaces all that `key` depends on. Call it before reading the files, and again whenever `key` has woken.
     /// A missing file is waited for. False if the kernel refuses to watch one of the paths.
     pub fn watch(&mut self, key: Key, paths: &[&Path], pids: &[u32]) -> bool {
@@ -62,9 +63,9 @@ impl<Key: Ord + Copy> Poller<Key> {
     }
 
     /// The keys whose files have changed or whose processes have ended. It also returns on input, and on time.
-    pub fn wait(&mut self, inputs: &[BorrowedFd], timeout: Option<Duration>) -> BTreeSet<Key> {
+    pub fn wait(&mut self, inputs: &[BorrowedFd], timeout: Option<Duration>) -> HashSet<Key> {
         let has_ended = |pids: &[u32]| pids.iter().any(|&pid| Process::find(pid).is_none());
-        let mut woken: BTreeSet<Key> =
+        let mut woken: HashSet<Key> =
             self.polled.iter().filter(|(_, pids)| has_ended(pids)).map(|(key, _)| *key).collect();
         let timeout = if !woken.is_empty() {
             Some(Duration::ZERO)

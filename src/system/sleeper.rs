@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::poller::Poller;
 use crate::state::Millis;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Source {
     Processes,
     /// The files are numbered anew before each sleep.

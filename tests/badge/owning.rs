@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
+use claude_status::badge::Record;
 use serde_json::json;
 use support::{Home, Server, stays};
 
@@ -74,9 +75,10 @@ fn a_reused_pid_inherits_nothing() {
     signal(watcher, nix::sys::signal::Signal::SIGKILL);
     support::wait_for("no watcher", || run(&claude.pane, "explain"), |text| text.contains("not running"));
     let path = folder(&server).join(format!("{}-0-{}", server.pid(), claude.pid()));
-    let mut record: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
-    record["owner"]["process"]["birth"]["ticks"] = 1.into();
-    fs::write(&path, record.to_string()).unwrap();
+    let mut record: Record = postcard::from_bytes(&fs::read(&path).unwrap()).unwrap();
+    record.owner.process.started = 1;
+    record.owner.process.birth = None;
+    fs::write(&path, postcard::to_allocvec(&record).unwrap()).unwrap();
     claude.status("busy");
     let earlier = SystemTime::now() - Duration::from_secs(3_600);
     File::options().write(true).open(claude.status_file()).unwrap().set_modified(earlier).unwrap();

@@ -2,8 +2,7 @@
 
 use std::fs;
 
-use serde_json::Value;
-use support::{stdout_of, wait_for, wait_for_some};
+use support::{stdout_of, wait_for};
 
 use crate::project::{binary_of_version, next_version};
 use crate::user::{User, watchers};
@@ -28,11 +27,12 @@ fn a_new_version_replaces_the_watcher_and_keeps_the_badge() {
     client.wait_for_status("work ✅");
     let server = claude_status::tmux::Server::at(server.socket());
     let record = claude_status::badge::Pane::find(&server, work.id()).unwrap().record_files().pop().unwrap();
-    let record: Value = wait_for_some("the record", || serde_json::from_slice(&fs::read(&record).ok()?).ok());
-    assert_eq!(record["version"], next_version());
+    let bytes = fs::read(&record).unwrap();
+    assert_eq!(postcard::from_bytes::<&str>(&bytes).unwrap(), next_version());
 
     // No hook reports this, so it takes the new watcher.
-    let claude = record["owner"]["process"]["pid"].to_string();
+    let claude =
+        postcard::from_bytes::<claude_status::badge::Record>(&bytes).unwrap().owner.process.pid.to_string();
     stdout_of(work.command("kill").args(["-KILL", &claude]));
     work.wait_for_badge("");
 }

@@ -1,6 +1,6 @@
 //! What a thread's rollout file says about its latest turn, and about what outlives that turn.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -30,9 +30,9 @@ pub struct Thread {
     since: Millis,
     pub turn: Turn,
     /// The calls whose commands still run.
-    shells: BTreeSet<String>,
+    shells: HashSet<String>,
     /// Esc leaves a command running, if it had started. Nothing says whether it had, so these count for one turn.
-    interrupted_shells: BTreeSet<String>,
+    interrupted_shells: HashSet<String>,
     /// Those that are at work.
     subagents: Vec<Thread>,
 }

@@ -1,6 +1,6 @@
 //! Showing background sessions in the panes whose viewers are attached to them.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ impl Watcher<'_> {
         let records: Vec<Record> =
             self.records().filter(|it| it.background_job().is_some()).cloned().collect();
         let config_dir = |record: &Record| Some(record.owner.adapter()?.config_dir()?.to_owned());
-        let config_dirs: BTreeSet<PathBuf> = records.iter().filter_map(config_dir).collect();
+        let config_dirs: HashSet<PathBuf> = records.iter().filter_map(config_dir).collect();
         let files: Vec<PathBuf> = config_dirs.iter().flat_map(|it| registry::viewer_files(it)).collect();
         self.watch(Task::MatchViewers, &files, &[]);
         let viewers: Vec<Viewer> = config_dirs.iter().flat_map(|it| registry::viewers(it)).collect();

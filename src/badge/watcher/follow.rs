@@ -88,7 +88,7 @@ impl Watcher<'_> {
         let remembered = self.sessions.get(&id).and_then(|followed| followed.record.clone());
         let file = self.registry.lock(id, remembered.is_some()).ok();
         let record = match &file {
-            Some(file) if !file.is_empty() => file.read().ok().and_then(|json| Record::decode(&json)),
+            Some(file) if !file.is_empty() => file.read().ok().and_then(|bytes| Record::decode(&bytes)),
             _ => remembered,
         };
         (file, record)

@@ -1,6 +1,6 @@
 //! Hearing what programs tell tmux through their panes.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -58,7 +58,7 @@ impl Watcher<'_> {
 
     pub(super) fn read_panes(&mut self) -> Result<()> {
         let panes = titles::panes(&self.registry.server)?;
-        let titles: BTreeMap<PaneId, &String> = panes.iter().map(|pane| (pane.id, &pane.title)).collect();
+        let titles: HashMap<PaneId, &String> = panes.iter().map(|pane| (pane.id, &pane.title)).collect();
         let mut changed = Vec::new();
         let mut wants_titles = false;
         for (id, followed) in &mut self.sessions {

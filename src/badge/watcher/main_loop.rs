@@ -1,6 +1,6 @@
 //! The watcher's life: sleep, do the tasks that are due, and leave when there is nothing left to watch.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
@@ -31,14 +31,14 @@ pub fn run(registry: Registry, notify: &dyn Fn(Notification) -> bool) -> Result<
         inbox: Inbox(File::from(io::stdin().as_fd().try_clone_to_owned()?)),
         poller: Poller::default(),
         timers: BTreeMap::new(),
-        sessions: BTreeMap::new(),
+        sessions: HashMap::new(),
         namespace: process::pid_namespace(),
-        config_dirs: BTreeSet::new(),
+        config_dirs: HashSet::new(),
         ignored: Vec::new(),
-        starting: BTreeMap::new(),
-        inherited: BTreeSet::new(),
+        starting: HashMap::new(),
+        inherited: HashSet::new(),
         hearing: Hearing::default(),
-        outlets: BTreeMap::new(),
+        outlets: HashMap::new(),
         notify,
     };
     if watcher.registry.is_terminal {

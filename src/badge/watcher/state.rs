@@ -1,6 +1,6 @@
 //! What the watcher keeps in memory.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ use crate::tmux::titles::Listener;
 pub(super) const RETRY_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Something to do, when a file changes, a process ends or its time comes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Task {
     /// See whether the server, our folder and our pipe are still there.
     CheckSurroundings,
@@ -57,19 +57,19 @@ pub(super) struct Watcher<'a> {
     pub inbox: Inbox,
     pub poller: Poller<Task>,
     pub timers: BTreeMap<Task, Moment>,
-    pub sessions: BTreeMap<RecordId, Followed>,
+    pub sessions: HashMap<RecordId, Followed>,
     pub namespace: u64,
     /// The agents' config folders, in which new sessions show up.
-    pub config_dirs: BTreeSet<PathBuf>,
+    pub config_dirs: HashSet<PathBuf>,
     /// Agents that get no record here, such as those of other terminals.
     pub ignored: Vec<Process>,
     /// The agents that have no status yet, with the number of looks at their screen and the time of the next.
-    pub starting: BTreeMap<u32, (u32, Moment)>,
+    pub starting: HashMap<u32, (u32, Moment)>,
     /// Panes whose records were another version's. What such a pane shows is all that is known of it.
-    pub inherited: BTreeSet<PaneId>,
+    pub inherited: HashSet<PaneId>,
     pub hearing: Hearing,
     /// The terminals that lead to another tmux: each by its client's process id, or our own as 0.
-    pub outlets: BTreeMap<u32, Outlet>,
+    pub outlets: HashMap<u32, Outlet>,
     /// It returns whether a tmux further out need not notify too.
     pub notify: &'a dyn Fn(Notification) -> bool,
 }
@@ -83,11 +83,11 @@ pub(super) struct Hearing {
     pub polls_for_reports: bool,
     pub changes: RateLimit,
     /// Of every pane, as they were last read.
-    pub titles: BTreeMap<PaneId, String>,
+    pub titles: HashMap<PaneId, String>,
     /// The report in each pane's path. `None` before the first reading.
-    pub paths: Option<BTreeMap<PaneId, String>>,
+    pub paths: Option<HashMap<PaneId, String>>,
     /// Of the notifications that each pane's reports cause.
-    pub notifications: BTreeMap<PaneId, RateLimit>,
+    pub notifications: HashMap<PaneId, RateLimit>,
 }
 
 #[derive(Default)]
@@ -97,7 +97,7 @@ pub(super) struct Followed {
     /// Its part in its pane's state, when that was last set to be verified.
     pub verified: PaneState,
     /// The variables that its hooks get beyond those that its process was started with.
-    pub variables: BTreeMap<String, String>,
+    pub variables: HashMap<String, String>,
     /// Until when to look whether a key has stopped or continued the process.
     pub keys_matter_until: Option<Moment>,
     /// Its pane's title, if its adapter reads that.

@@ -9,7 +9,7 @@ pub struct Process {
     /// Unix seconds.
     pub started: u64,
     /// Linux works `started` out from the wall clock, which can step. This cannot.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub birth: Option<Birth>,
 }
 

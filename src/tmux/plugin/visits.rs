@@ -13,10 +13,9 @@ use crate::tmux::states;
 /// `earlier` are those that tmux saw when it called, which may have gone back since.
 pub fn looked_at(server: &Server, earlier: &[PaneId]) -> Result<Vec<PaneId>> {
     let now = server.matching("list-panes", "#{pane_id}", &hooks::is_looked_at())?;
-    let mut panes: Vec<PaneId> =
-        now.iter().filter_map(|pane| pane.parse().ok()).chain(earlier.to_vec()).collect();
-    panes.sort_unstable();
-    panes.dedup();
+    let mut panes: Vec<PaneId> = now.iter().filter_map(|pane| pane.parse().ok()).collect();
+    panes.retain(|pane| !earlier.contains(pane));
+    panes.extend(earlier);
     if !panes.is_empty() && server.is_off(CLEAR_ON_VISIT)? {
         for pane in panes.drain(..) {
             server.run(&states::count_viewers(pane))?;

@@ -1,5 +1,6 @@
 //! Tool calls in a few readable words.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::field::Field;
@@ -30,7 +31,7 @@ pub fn takes_file(tool: &str) -> bool {
 
 /// The main input of a call, such as its command or file. Failing that, all of its inputs as `name: value`.
 pub fn describe_input(input: Field) -> String {
-    let members: BTreeMap<String, Field> = input.get().unwrap_or_default();
+    let members: BTreeMap<Cow<str>, Field> = input.get().unwrap_or_default();
     if let Some(task) = members.get("taskId") {
         let change = match (members.get("status"), members.get("addBlockedBy")) {
             (Some(status), _) => status.text().replace('_', " "),
@@ -61,7 +62,7 @@ fn describe_to_depth(value: Field, depth: usize) -> String {
             items.into_iter().map(inner).collect::<Vec<_>>().join(", ")
         }
         Some(b'{') => {
-            let members: BTreeMap<String, Field> = value.get().unwrap_or_default();
+            let members: BTreeMap<Cow<str>, Field> = value.get().unwrap_or_default();
             // One of several questions, or an item of a to-do list.
             if let Some(text) =
                 members.get("question").or(members.get("activeForm").and(members.get("content")))
