@@ -1,7 +1,7 @@
 //! From a hook that cannot reach tmux to the tab, the lists and the notifications.
 
 use serde_json::json;
-use support::{Home, on_every_tmux, stays, wait_for, wait_for_eq};
+use support::{Home, on_every_tmux, stays, stdout_of, wait_for, wait_for_eq};
 
 use crate::agent::{A_WHILE, Agent, LOG, loaded, log, print, report, rows, run};
 
@@ -117,4 +117,14 @@ fn explain_and_doctor_say_what_a_silent_ssh_lacks() {
     assert!(explained.contains("claude-status setup"), "{explained}");
     let doctor = pane.command(support::claude_status()).arg("doctor").output().unwrap();
     assert!(String::from_utf8_lossy(&doctor.stdout).contains("pane %1 runs ssh"), "{doctor:?}");
+}
+
+#[test]
+fn any_agent_can_report() {
+    let agent = Agent::start(&loaded(&Home::new(), "").new_window("work"));
+    let event = json!({"agent": "codex", "pid": agent.pid, "event": "question"}).to_string();
+    let mut command = agent.pane.server().home().command("sh");
+    stdout_of(command.env("TERM", "screen").args(["-c", "echo \"$0\" | claude-status event", &event]));
+    agent.pane.wait_for_badge("question");
+    assert_eq!(rows(&agent.pane)[0]["agent"], "codex");
 }
