@@ -51,7 +51,8 @@ pub fn send(Notification { registry, record, states, environment }: Notification
     let own_variables = variables(entry, record, state, &notice, wanted);
     notice.environment = environment.into_iter().chain(own_variables).collect();
     // Every server lists a background session, but the desktop is one.
-    let runs_programs = !(channels.contains("desktop") || !command.is_empty()) || record.claim_notification();
+    let has_programs = channels.contains("desktop") || !command.is_empty();
+    let runs_programs = !has_programs || record.claim_notification();
     let is_remote = notice.environment.iter().any(|(name, _)| name == "SSH_CONNECTION");
     let reaches_user = !command.is_empty() || (channels.contains("desktop") && !is_remote);
     let channels = words(channels).filter(|channel| runs_programs || *channel != "desktop");

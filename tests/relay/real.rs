@@ -71,6 +71,9 @@ fn sandboxes_that_share_a_config_folder_keep_their_own_states() {
     panes[1].submit("work");
     wait_for_eq("the badges", badges, ["question", "running"]);
     stays(A_WHILE, "the badges", badges, ["question", "running"]);
+    let refusal =
+        panes[1].command(support::claude_sessions()).args(["kill", panes[1].id()]).output().unwrap();
+    assert!(String::from_utf8_lossy(&refusal.stderr).contains("a sandbox"), "{refusal:?}");
     claude.release("second");
     wait_for_eq("the badges", badges, ["question", "done"]);
     panes[0].keys(&["Escape"]);

@@ -44,7 +44,7 @@ impl Watcher<'_> {
         let watched_files = self.watch_record(&record);
         let title = self.sessions.get(&id).and_then(|followed| followed.title.clone());
         let read_again = read_agent(&mut record, info.is_suspended, title, screen);
-        if is_first_time && !self.sessions.get(&id).is_some_and(|followed| !followed.variables.is_empty()) {
+        if is_first_time && self.sessions.get(&id).is_none_or(|followed| followed.variables.is_empty()) {
             record.has_sent_environment = false;
         }
         let is_due = record.notify_due.is_some_and(|due| due <= system::moment());

@@ -35,7 +35,11 @@ impl Resolver {
     }
 
     pub fn live(&self, name: &str) -> Result<Session> {
-        self.find_live(name)?
+        let session = self.find_live(name)?;
+        if session.is_none() {
+            refuse_if_far(name)?;
+        }
+        session
             .with_context(|| format!("no live session is called {name:?}; `claude-sessions ls` lists them"))
     }
 
@@ -47,6 +51,7 @@ impl Resolver {
             }
             return Ok(session);
         }
+        refuse_if_far(name)?;
         let summary = self.find_conversation(name)?.with_context(|| {
             format!("no session is called {name:?}; `claude-sessions ls --all` lists them")
         })?;
@@ -110,6 +115,18 @@ pub fn pane(target: &str) -> Result<Pane> {
         );
     }
     panes.pop().with_context(|| format!("no tmux server has a pane {target}"))
+}
+
+/// Such a pane has a badge, so "no session" would mislead.
+fn refuse_if_far(name: &str) -> Result<()> {
+    let record = name.parse::<PaneId>().ok().and_then(|_| pane(name).ok()?.record());
+    match record.as_ref().and_then(|record| record.host()) {
+        Some(host) => bail!(
+            "the session in {name} runs on {host} behind ssh, a sandbox or another tmux, \
+             and only its state reaches this pane; run claude-sessions there"
+        ),
+        None => Ok(()),
+    }
 }
 
 type Rule<'a> = &'a dyn Fn(&Session) -> bool;

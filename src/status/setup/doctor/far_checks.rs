@@ -1,5 +1,7 @@
 //! Panes that run ssh or a container, and whether anything reports from them.
 
+use std::collections::HashSet;
+
 use super::finding::{Finding, ok, warning};
 use crate::badge::{Registry, placement::Place};
 use crate::status::far_side;
@@ -9,8 +11,8 @@ pub fn check(server: &Server) -> Vec<Finding> {
     let Ok(server_pid) = server.pid() else { return Vec::new() };
     let registry = Registry::new(server, server_pid);
     let mut panes = titles::panes(server).unwrap_or_default();
-    panes.sort_by_key(|pane| pane.id);
-    panes.dedup_by_key(|pane| pane.id);
+    let mut listed = HashSet::new();
+    panes.retain(|pane| listed.insert(pane.id));
     let finding = |pane: titles::TitledPane| {
         if let Some(record) = registry.shown_in(Place::Pane(pane.id)).first() {
             return record.host().map(|host| ok(format!("pane {} gets reports from {host}", pane.id)));
