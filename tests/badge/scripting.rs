@@ -37,7 +37,7 @@ fn list_gives_the_same_rows_from_anywhere() {
         let expected = [
             json!({"pane": "%1", "target": "%1", "agent": "claude", "host": null, "unseen": false, "text": null, "state": "question", "session_id": "the-session", "cwd": "/project", "tmux_session": "main",
                    "window_index": 1, "window_name": "日本 é", "tool": "Bash", "error": null, "tasks": 0, "next_wakeup": null}),
-            json!({"pane": "%2", "target": "%2", "agent": "claude", "unseen": false, "text": null, "state": "error", "session_id": "the-session", "cwd": "/project", "tmux_session": "main",
+            json!({"pane": "%2", "target": "%2", "agent": "claude", "host": null, "unseen": false, "text": null, "state": "error", "session_id": "the-session", "cwd": "/project", "tmux_session": "main",
                    "window_index": 2, "window_name": "b", "tool": null, "error": "rate_limit", "tasks": 1, "next_wakeup": 4_000_000_000u64}),
         ];
         assert_eq!(rows, expected);

@@ -106,6 +106,7 @@ fn a_deleted_folder_is_rebuilt_by_the_watcher_or_the_next_hook() {
     assert_status_is_followed(&claude);
     fs::remove_dir_all(&folder).unwrap();
     assert_status_is_followed(&claude);
+    wait_for("the watcher's files", || run(&claude.pane, "explain"), |text| !text.contains("not running"));
     fs::remove_dir_all(&folder).unwrap();
     claude.hook("PostToolBatch", json!({}));
     assert_status_is_followed(&claude);

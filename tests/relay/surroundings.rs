@@ -29,15 +29,15 @@ fn an_agent_in_a_popup_badges_no_pane_and_still_notifies() {
 
 #[test]
 fn records_come_back_when_a_cleaner_removes_the_regular_files() {
-    let server = loaded(&Home::new(), "");
+    let home = Home::new();
+    let server = loaded(&home, LOG);
     let agent = Agent::start(&server.new_window("work"));
     agent.local_hook("PermissionRequest", json!({}));
     agent.pane.wait_for_badge("question");
-    // The watcher has read the record once it has ticked off the notification.
+    // The watcher has read the record once it has notified.
+    wait_for_eq("the log", || log(&home), "Claude has a question\n");
     let folder = badge::folder(&tmux::Server::at(server.socket())).unwrap();
     let files = || fs::read_dir(&folder).unwrap().map(|it| it.unwrap().path()).filter(|path| path.is_file());
-    let is_read = || files().any(|it| fs::read_to_string(it).unwrap().contains(r#""notify_due":null"#));
-    wait_for_eq("the watcher", is_read, true);
     files().for_each(|file| fs::remove_file(file).unwrap());
     wait_for_eq(
         "the session",
