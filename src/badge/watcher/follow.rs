@@ -96,13 +96,12 @@ impl Watcher<'_> {
 
     /// On a full disk the hooks manage alone, but the end of the process is still ours to report.
     fn follow_without_record(&mut self, id: RecordId, file: Option<LockedFile>) -> Result<()> {
-        if file.is_none() || id.pid == 0 || process::info(id.pid).is_none() {
-            let has_file = file.is_some();
-            return if has_file || self.sessions.contains_key(&id) {
-                self.remove(id, file, None)
-            } else {
-                Ok(())
-            };
+        // A file that could not be written to goes when it is first looked at, so its absence says nothing.
+        if file.is_none() && !self.sessions.contains_key(&id) {
+            return Ok(());
+        }
+        if id.pid == 0 || process::info(id.pid).is_none() {
+            return self.remove(id, file, None);
         }
         self.sessions.entry(id).or_default().record = None;
         self.watch(Task::Follow(id), &[], &[id.pid]);
