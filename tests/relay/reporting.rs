@@ -78,7 +78,7 @@ fn a_report_is_only_ever_a_badge_of_its_own_pane() {
     let server = loaded(&home, LOG);
     let agent = Agent::start(&server.new_window("work"));
     let text = "#(touch ~/ran)$(touch ~/ran)#[fg=red]},*";
-    print(&agent.pane, &report(&format!("error&since=99999999999999&agent={text}&host=far{text}&hops=-1")));
+    print(&agent.pane, &report(&format!("error&since=99999999999999&agent={text}&host=far${text}&hops=-1")));
     agent.pane.wait_for_badge("error");
     let listed = rows(&agent.pane);
     assert_eq!((listed.len(), &listed[0]["agent"], &listed[0]["host"]), (1, &json!(null), &json!("far")));
