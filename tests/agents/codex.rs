@@ -212,6 +212,7 @@ fn three_panes_with_two_prompts_in_the_same_instant() {
     let Some(lab) = Lab::new(&CODEX) else { return };
     let mut panes =
         [start_and_trust(&lab, "codex"), Session::start(&lab, "codex"), Session::start(&lab, "codex")];
+    panes.iter_mut().for_each(|pane| pane.expect("none"));
     let mut states = ["none"; 3];
     for round in 0..ROUNDS {
         let chosen = [round % 3, (round + 1) % 3];
@@ -257,7 +258,9 @@ fn an_agent_that_the_daemon_runs_badges_no_pane() {
     let gate = second.prompt("nested");
     second.expect_dialog(PERMISSION, "question");
     second.key("y");
-    second.pane.wait_for_text("Thinking.");
+    let find_prompt = ["-rlE", &format!("UserMessage.*%hold-{gate}%"), ".codex/sessions"];
+    let is_at_work = || lab.home().command("grep").args(find_prompt).output().unwrap().status.success();
+    support::wait_for("the inner Codex's turn", is_at_work, |has_begun| *has_begun);
     second.expect("running");
     first.expect("none");
     assert!(first.record().is_none());

@@ -75,11 +75,12 @@ fn the_frames_of_a_spinner_start_no_process_and_wake_no_watcher() {
         if home.tmux().version == "3.1" {
             return;
         }
+        home.folder("gates");
         let server = server(home);
         let pane = spinning(&server, "codex", "work");
         pane.wait_for_badge("running");
         let spin = r#"for i in $(seq 100); do for it in ⠙ ⠹ ⠸ ⠋; do title "$it work | project"; done; done"#;
-        pane.enter(&format!("until [ -e go ]; do sleep 0.1; done; {spin}; echo $((6*7))"));
+        pane.enter(&format!("until [ -e gates/go ]; do sleep 0.1; done; {spin}; echo $((6*7))"));
         let is_watcher = |pid: &u32| {
             let home_of = |pid| process::variable(&process::environment(pid), "HOME").map(String::from);
             process::arguments(*pid).get(1).is_some_and(|word| word == "watch")
@@ -98,7 +99,7 @@ fn the_frames_of_a_spinner_start_no_process_and_wake_no_watcher() {
             *before == costs()
         };
         let before = support::wait_for("the watcher to sleep", costs, has_settled);
-        home.write("go", "");
+        home.write("gates/go", "");
         pane.wait_for_text("\n42");
         stays(Duration::from_millis(300), "the costs", costs, before);
     });

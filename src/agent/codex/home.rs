@@ -68,12 +68,7 @@ impl Home {
         for _ in 0..FOLDER_DEPTH {
             folders = folders.into_iter().flat_map(entries).collect();
         }
-        folders.sort_unstable();
-        folders
-            .into_iter()
-            .rev()
-            .flat_map(entries)
-            .filter(|path| path.extension().is_some_and(|it| it == "jsonl"))
+        folders.into_iter().flat_map(entries).filter(|path| path.extension().is_some_and(|it| it == "jsonl"))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Finding the agents that run no hook in their own pane, and show themselves only by its title.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::state::{Task, Watcher};
@@ -18,7 +20,9 @@ impl Watcher<'_> {
         let has_agent = |pane: &TitledPane| {
             self.records().any(|it| it.pane == Some(pane.id) && it.facts().claim == Claim::Interactive)
         };
-        let is_new = |pane: &&TitledPane| earlier.get(&pane.id) != Some(&pane.title) && !has_agent(pane);
+        let is_new = |pane: &&TitledPane| {
+            !earlier.iter().any(|(id, title)| *id == pane.id && *title == pane.title) && !has_agent(pane)
+        };
         let panes: Vec<&TitledPane> = panes.iter().filter(is_new).collect();
         if panes.is_empty() {
             return Ok(());
@@ -36,7 +40,7 @@ impl Watcher<'_> {
             let role = Role::Agent { adapter, mode: Mode::Interactive };
             if let Some(record) = self.registry.new_record(Some(pane.id), ancestry, role)? {
                 self.sessions.entry(record.id()).or_default().title = Some(pane.title.clone());
-                self.schedule(Task::Follow(record.id()), std::time::Duration::ZERO);
+                self.schedule(Task::Follow(record.id()), Duration::ZERO);
                 self.registry.update(record, None, false, |_, _| {})?;
             }
         }

@@ -83,7 +83,7 @@ pub(super) struct Hearing {
     pub polls_for_reports: bool,
     pub changes: RateLimit,
     /// Of every pane, as they were last read.
-    pub titles: HashMap<PaneId, String>,
+    pub titles: Vec<(PaneId, String)>,
     /// The report in each pane's path. `None` before the first reading.
     pub paths: Option<HashMap<PaneId, String>>,
     /// Of the notifications that each pane's reports cause.
