@@ -69,7 +69,7 @@ fn what_is_wanted_is_read_when_it_is_shown_and_can_be_turned_off() {
         .unwrap()
         .map(|it| it.unwrap().path())
         .filter(|it| it.is_file());
-    assert!(stored.all(|path| !fs::read_to_string(path).unwrap().contains("secret")));
+    assert!(stored.all(|path| !String::from_utf8_lossy(&fs::read(path).unwrap()).contains("secret")));
 
     server.run(&["set", "-g", "@claude_show_text", "off"]);
     assert_eq!(first_row(&claude)["text"], Value::Null);

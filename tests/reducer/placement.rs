@@ -14,11 +14,13 @@ fn background(attached_in: &[u32], is_attached_elsewhere: bool) -> Facts {
     Facts { claim: Interactive, runs_in: None, attached_in, is_attached_elsewhere }
 }
 
+/// What is the case, its sessions, those that pane 1 shows, and those that no pane shows.
+type Row = (&'static str, Vec<Facts>, &'static [usize], &'static [usize]);
+
 #[test]
 fn a_pane_shows_the_sessions_with_the_strongest_claim() {
     #[rustfmt::skip]
-    let table: [(&str, Vec<Facts>, &[usize], &[usize]); 11] = [
-        // What is the case, its sessions, those that pane 1 shows, and those that no pane shows.
+    let table: [Row; 11] = [
         ("one agent",                    vec![in_pane(1, Interactive)],                          &[0],    &[]),
         ("one in another pane",          vec![in_pane(2, Interactive)],                          &[],     &[]),
         ("two in one editor",            vec![in_pane(1, Interactive), in_pane(1, Interactive)], &[0, 1], &[]),
