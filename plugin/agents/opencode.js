@@ -5,6 +5,22 @@ import { spawn } from "node:child_process";
 const PROGRAM = "claude-status";
 const PASSED_ON = /^(session\.(status|error)|(permission|question)\.(asked|replied|rejected))$/;
 
+/**
+ * The fields that are read of an event's properties. Which of them are there depends on its type.
+ * @typedef {object} Properties
+ * @property {string} [id]
+ * @property {string} [sessionID]
+ * @property {string} [requestID]
+ * @property {string} [permission]
+ * @property {string} [reply]
+ * @property {{ id: string, parentID?: string }} [info]
+ * @property {{ tool?: string, callID?: string }} [part]
+ * @property {{ callID?: string }} [tool]
+ * @property {{ type: string }} [status]
+ * @property {{ name: string }} [error]
+ */
+
+/** @param {string} json */
 function run(json) {
   return new Promise((resolve) => {
     const child = spawn(PROGRAM, ["event", "opencode"], { stdio: ["pipe", "ignore", "ignore"] });
@@ -13,13 +29,17 @@ function run(json) {
   });
 }
 
+/** @param {{ directory: string }} context */
 export const ClaudeStatus = async ({ directory }) => {
   const subagents = new Set();
+  /** @type {string | undefined} */
   let planCall;
+  /** @type {string | undefined} */
   let latest;
   let queue = Promise.resolve();
 
   return {
+    /** @param {{ event: { type: string, properties: Properties } }} input */
     event: async ({ event: { type, properties: it } }) => {
       if (type.startsWith("session.") && it?.info?.parentID) subagents.add(it.info.id);
       if (it?.part?.tool === "plan_exit") planCall = it.part.callID;
