@@ -96,5 +96,26 @@ pub fn is_run_by_agent(chain: &[ProcessInfo], is_whole: bool) -> bool {
 }
 
 fn has_argument(pid: u32, words: &[&str]) -> bool {
-    process::arguments(pid).iter().skip(1).any(|argument| words.contains(&argument.as_str()))
+    has_word(&process::arguments(pid), words)
+}
+
+/// A folder or a profile can have the name of a subcommand, as in `codex -C review`.
+fn has_word(arguments: &[String], words: &[&str]) -> bool {
+    const TAKE_A_NAME: [&str; 9] =
+        ["-C", "--cd", "--add-dir", "--agent", "-m", "--model", "-p", "--profile", "--prompt"];
+    arguments.windows(2).any(|pair| words.contains(&&*pair[1]) && !TAKE_A_NAME.contains(&&*pair[0]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_word;
+
+    #[test]
+    fn an_options_value_is_no_subcommand() {
+        let has_review = |line: &str| has_word(&shlex::split(line).unwrap(), &["review"]);
+        assert!(has_review("codex review"));
+        assert!(has_review("codex -C api review"));
+        assert!(!has_review("codex -C review"));
+        assert!(!has_review("review"));
+    }
 }

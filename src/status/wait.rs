@@ -25,7 +25,7 @@ pub struct Options {
     #[arg(long = "for", value_name = "STATE,...", value_delimiter = ',', value_parser = parse_state)]
     #[arg(default_value = "question,error,plan,done")]
     states: Vec<State>,
-    /// Wait for any session of the server, and print its pane after its state
+    /// Wait for any session of the server, and print its target after its state
     #[arg(long, conflicts_with = "target")]
     pub any: bool,
     /// Ignore the state that a session has now
