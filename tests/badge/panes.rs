@@ -83,6 +83,7 @@ fn concurrent_events_lose_nothing() {
         Fake::new(&server.pane("%0").split())
     };
     let claudes: Vec<Fake> = (0..25).map(split).collect();
+    claudes.iter().for_each(|claude| claude.hook("SessionStart", json!({})));
     let events = [
         ("PermissionRequest", json!({"agent_id": "a"}), Badge::Question),
         ("StopFailure", json!({}), Badge::Error),

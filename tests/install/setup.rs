@@ -243,8 +243,10 @@ fn the_binary_carries_every_file_of_the_plugin() {
             BTreeMap::from([(root.join("hooks.json"), fs::read_to_string(root.join("hooks.json")).unwrap())]);
         collect(&root.join(".claude-plugin"), &mut files);
         collect(&root.join("plugin"), &mut files);
-        // Pi's extension is nothing to Claude Code.
-        files.retain(|path, _| !path.starts_with(root.join("plugin/pi")));
+        // Other agents' files are nothing to Claude Code.
+        files.retain(|path, _| {
+            !["plugin/pi", "plugin/agents"].iter().any(|it| path.starts_with(root.join(it)))
+        });
         files.remove(&user.data("marketplace/plugin/claude-status"));
         files.into_keys().map(|path| path.strip_prefix(root).unwrap().to_owned()).collect::<Vec<_>>()
     };

@@ -72,15 +72,17 @@ fn starts_ends_archives_and_resumes_a_session_in_its_own_folder() {
     work.wait_for_text("for shortcuts");
     work.submit("remember the colour");
     work.wait_for_text("It is teal.");
+    work.wait_for_badge("done");
 
+    // Leaving its pane counts as a look.
     picker.select();
     picker.enter("cd; clear; claude-sessions pick --all");
-    wait_for_cursor(&picker, "done");
+    wait_for_cursor(&picker, "idle");
     picker.keys(&["C-x"]);
     picker.wait_for_text("y/N");
     picker.keys(&["Enter"]);
     picker.wait_until_gone("y/N");
-    wait_for_cursor(&picker, "done");
+    wait_for_cursor(&picker, "idle");
     picker.keys(&["C-r", "y"]);
     picker.wait_for_text("Ended and archived.");
     picker.wait_for_text("No conversations yet.");
