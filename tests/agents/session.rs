@@ -67,7 +67,7 @@ impl<'a> Session<'a> {
 
     pub fn escape_twice(&self) {
         self.key("Escape");
-        sleep(Duration::from_millis(300));
+        self.pane.wait_for_text("again");
         self.key("Escape");
     }
 
