@@ -107,8 +107,9 @@ fn concurrent_events_lose_nothing() {
         for (claude, (_, _, badge)) in claudes.iter().zip(&picks) {
             assert!(
                 shown.contains(&format!("{} {badge}.", claude.pane.id())),
-                "{} {badge}\n{shown}",
-                claude.pane.id()
+                "{} {badge}\n{shown}\n{}",
+                claude.pane.id(),
+                run(&claude.pane, "explain")
             );
         }
         assert_eq!(claudes[0].pane.badge(), picks.iter().map(|pick| pick.2).min().unwrap().name());
