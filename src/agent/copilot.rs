@@ -6,7 +6,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::feed::{Conversation, Feed};
 use super::log_file::LogFile;
@@ -63,11 +63,11 @@ pub struct Copilot {
 
 /// One file in the folder of hooks, which Copilot loads with no question.
 pub fn wiring(program: &Path) -> Wiring {
-    let entry = |event: &str| {
+    let mut hooks = json!({ "version": 1 });
+    for event in HOOKS {
         let command = hook_command(program, &format!("copilot {event}"));
-        (event.to_owned(), json!([{ "type": "command", "bash": command }]))
-    };
-    let hooks = json!({ "version": 1, "hooks": HOOKS.into_iter().map(entry).collect::<Map<_, _>>() });
+        hooks["hooks"][event] = json!([{ "type": "command", "bash": command }]);
+    }
     let file = home().join("hooks/claude-status.json");
     let next = "It asks nothing. Sessions that start from now on have a badge.";
     Wiring { root: file.clone(), files: vec![(file, format!("{hooks:#}\n"))], next }

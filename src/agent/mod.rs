@@ -17,6 +17,7 @@ mod progress;
 mod sighting;
 mod signal;
 mod source;
+mod timestamp;
 mod wiring;
 
 pub use adapter::{Adapter, Hook, title_of};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, json};
+use serde_json::json;
 
 pub struct Wiring {
     /// The one file or folder that is ours, and holds all of `files`.
@@ -23,6 +23,9 @@ pub fn hook_command(program: &Path, arguments: &str) -> String {
 /// A `hooks.json` in the form that several agents share.
 pub fn hooks_file(events: &[&str], command: &str) -> String {
     let entry = json!([{ "hooks": [{ "type": "command", "command": command }] }]);
-    let hooks: Map<_, _> = events.iter().map(|event| (event.to_string(), entry.clone())).collect();
+    let mut hooks = json!({});
+    for event in events {
+        hooks[event] = entry.clone();
+    }
     format!("{:#}\n", json!({ "hooks": hooks }))
 }

@@ -155,19 +155,6 @@ impl Record {
         self.id() == other.id()
     }
 
-    /// Whether this server is the one to announce a change outside tmux. Every server follows a background session,
-    /// so the first to lock its transcript does, and holds the lock until the others have tried.
-    pub fn claim_notification(&self) -> bool {
-        let transcript = self.conversation.transcript.as_ref().filter(|_| self.background_job().is_some());
-        let Some(file) = transcript.and_then(|path| File::open(path).ok()) else { return true };
-        let is_first = file.try_lock().is_ok();
-        std::thread::spawn(move || {
-            std::thread::sleep(NOTIFY_DELAY);
-            drop(file);
-        });
-        is_first
-    }
-
     /// `None` unless its owner is an agent.
     pub fn mode(&self) -> Option<Mode> {
         match self.owner.role {

@@ -1,8 +1,7 @@
 //! Notifications. The watcher sends them, so a slow one never delays Claude.
 
 use std::io::Write;
-use std::process::{Command, Stdio};
-use std::thread;
+use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 
@@ -27,14 +26,14 @@ pub(super) struct Notice {
 }
 
 /// Returns whether the user has been reached in a way that does not depend on seeing this server's terminal.
-pub fn send(Notification { registry, record, states, environment }: Notification) -> Result<bool> {
-    let server = &registry.server;
+pub fn send(mut due: Notification) -> Result<bool> {
+    let (server, record) = (&due.registry.server, due.record);
     let [channels, picked, command] = server.options([CHANNELS, STATES, COMMAND])?;
     let is_picked = |state: &Badge| match picked.as_str() {
         "" => state.needs_you(),
         picked => words(picked).any(|name| name == state.name()),
     };
-    let Some(state) = states.into_iter().find(is_picked) else { return Ok(false) };
+    let Some(state) = due.states.iter().copied().find(is_picked) else { return Ok(false) };
     let Some(channels) = channels_in(&channels, &command) else { return Ok(false) };
     let mut entries = badge::list(server)?;
     entries.retain(|entry| entry.record.as_ref().is_some_and(|listed| listed.is_same_session(record)));
@@ -49,18 +48,20 @@ pub fn send(Notification { registry, record, states, environment }: Notification
     let wanted = wanted::texts(server, &entries).swap_remove(0);
     let mut notice = Notice::about(entry, record, state, wanted.as_deref());
     let own_variables = variables(entry, record, state, &notice, wanted);
-    notice.environment = environment.into_iter().chain(own_variables).collect();
+    notice.environment = due.environment.drain(..).chain(own_variables).collect();
     // Every server lists a background session, but the desktop is one.
     let has_programs = channels.contains("desktop") || !command.is_empty();
-    let runs_programs = !has_programs || record.claim_notification();
+    let runs_programs = !has_programs || due.claim();
     let is_remote = notice.environment.iter().any(|(name, _)| name == "SSH_CONNECTION");
     let reaches_user = !command.is_empty() || (channels.contains("desktop") && !is_remote);
     let channels = words(channels).filter(|channel| runs_programs || *channel != "desktop");
-    let own = (runs_programs && !command.is_empty())
-        .then(|| notice.start(Command::new("sh").args(["-c", &command])));
     // One channel that fails does not hold back the others.
-    let sent: Vec<_> = channels.map(|channel| notice.deliver(channel, server, &clients)).chain(own).collect();
-    sent.into_iter().collect::<Result<()>>().map(|()| reaches_user)
+    let mut results = Vec::new();
+    if runs_programs && !command.is_empty() {
+        results.push(notice.start(Command::new("sh").args(["-c", &command]), due.programs));
+    }
+    results.extend(channels.map(|channel| notice.deliver(channel, server, &clients, due.programs)));
+    results.into_iter().collect::<Result<()>>().map(|()| reaches_user)
 }
 
 /// The list of channels that the option's value stands for. `None` if nothing is sent, not even to the command.
@@ -107,18 +108,24 @@ impl Notice {
         Self::new(&format!("{who} {what}"), &body)
     }
 
-    fn start(&self, command: &mut Command) -> Result<()> {
+    fn start(&self, command: &mut Command, programs: &mut Vec<Child>) -> Result<()> {
         // The watcher's own are better than none, where the agent's cannot be read.
         if self.environment.iter().any(|(name, _)| name == "PATH") {
             command.env_clear();
         }
         let child = command.envs(self.environment.iter().cloned()).stdin(Stdio::null()).spawn();
-        let mut child = child.with_context(|| format!("cannot run {}", command.get_program().display()))?;
-        thread::spawn(move || child.wait());
+        programs.push(child.with_context(|| format!("cannot run {}", command.get_program().display()))?);
         Ok(())
     }
 
-    pub fn deliver(&self, channel: &str, server: &Server, clients: &[Client]) -> Result<()> {
+    /// A program that it starts is added to `programs`.
+    pub fn deliver(
+        &self,
+        channel: &str,
+        server: &Server,
+        clients: &[Client],
+        programs: &mut Vec<Child>,
+    ) -> Result<()> {
         let Self { title, body, .. } = self;
         let to_terminals = |sequence: &dyn Fn(&Client) -> String| {
             clients
@@ -142,7 +149,7 @@ impl Notice {
                 name if name.contains("foot") || name.contains("rxvt") => osc777.clone(),
                 _ => osc9.clone(),
             }),
-            "desktop" => self.start(&mut self.desktop_command()),
+            "desktop" => self.start(&mut self.desktop_command(), programs),
             "command" => Ok(()),
             _ => bail!("{CHANNELS} has {channel:?}; it takes {}", CHANNEL_NAMES.join(", ")),
         }

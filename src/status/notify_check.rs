@@ -55,7 +55,7 @@ impl Settings {
             _ => {
                 let clients = server.clients()?;
                 ensure!(!clients.is_empty(), "no client is attached");
-                notice.deliver(channel, server, &clients)
+                notice.deliver(channel, server, &clients, &mut Vec::new())
             }
         }
     }

@@ -6,6 +6,7 @@ mod files;
 #[cfg_attr(not(target_os = "linux"), path = "kernel_kqueue.rs")]
 mod kernel;
 mod limits;
+mod output;
 mod poller;
 pub mod process;
 pub mod programs;
@@ -19,6 +20,7 @@ mod terminal_size;
 pub use clock::{clock, moment, now};
 pub use files::{home, replace_file, replace_file_unsynced, xdg_dir};
 pub use limits::raise_open_file_limit;
+pub use output::output_within;
 pub use poller::Poller;
 pub use programs::{status_binary, which};
 pub use sleeper::Sleeper;

@@ -4,10 +4,9 @@ use std::env;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
-use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -15,6 +14,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::script::Script;
 use super::socket::{Reply, Request};
 use super::variable::TmuxVariable;
+use crate::system;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -65,7 +65,7 @@ impl Server {
 
     /// False on a machine that has no tmux, such as one that is only reached by ssh from a pane.
     pub fn can_exist(&self) -> bool {
-        self.socket.exists() || crate::system::which("tmux").is_some()
+        self.socket.exists() || system::which("tmux").is_some()
     }
 
     pub fn socket(&self) -> &Path {
@@ -123,14 +123,11 @@ impl Server {
     }
 
     fn through_program(&self, arguments: &[String]) -> Result<Reply> {
-        let mut command = self.program();
-        command.args(arguments).stdin(Stdio::null());
         // A client of another version than its server can hang.
-        let (sender, receiver) = mpsc::channel();
-        thread::spawn(move || sender.send(command.output()));
-        let output =
-            receiver.recv_timeout(self.timeout).map_err(|_| self.unreachable(ErrorKind::TimedOut.into()))?;
-        let output = output.context("cannot run tmux")?;
+        let output = match system::output_within(self.program().args(arguments), self.timeout) {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => return Err(self.unreachable(error)),
+            output => output.context("cannot run tmux")?,
+        };
         Ok(Reply { failed: !output.status.success(), stdout: output.stdout, stderr: output.stderr })
     }
 

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::home::{Home, thread_id};
 use crate::agent::log_file::LogFile;
 use crate::agent::signal::text_at;
+use crate::agent::timestamp;
 use crate::state::Millis;
 
 /// How much of a rollout is read when it is first met.
@@ -78,8 +79,7 @@ impl Thread {
     pub fn read(&mut self, home: &Home) {
         let mut rollout = std::mem::take(&mut self.rollout);
         rollout.read(&LINES, |line| {
-            let at = text_at(line, "/timestamp").parse::<jiff::Timestamp>();
-            let at = at.map_or(0, |at| at.as_millisecond() as Millis);
+            let at = timestamp::parse_millis(text_at(line, "/timestamp")).map_or(0, |at| at as Millis);
             if at >= self.since {
                 self.take(&line["payload"], at, home);
             }

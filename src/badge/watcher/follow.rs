@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::state::{Notification, RETRY_INTERVAL, Task, Watcher};
+use super::state::{RETRY_INTERVAL, Task, Watcher};
 use crate::agent::{Adapter, Mode};
 use crate::badge::locked_file::LockedFile;
 use crate::badge::placement::Place;
@@ -17,9 +17,6 @@ use crate::tmux::states::Delivery;
 
 /// After a key, a process is looked at every [`RETRY_INTERVAL`] for this long, to see whether it stops or goes on.
 const SUSPEND_TIMEOUT: Duration = Duration::from_millis(800);
-/// Any program can print reports, so a pane's cause this many notifications at once, and then one in each interval.
-const RELAYED_BURST: u32 = 10;
-const RELAYED_INTERVAL: Duration = Duration::from_secs(10);
 
 impl Watcher<'_> {
     pub(super) fn follow(&mut self, id: RecordId) -> Result<()> {
@@ -182,31 +179,6 @@ impl Watcher<'_> {
         let config_dir = record.owner.adapter().and_then(|adapter| adapter.config_dir());
         if config_dir.is_some_and(|config_dir| self.config_dirs.insert(config_dir.to_owned())) {
             self.schedule(Task::Discover, Duration::ZERO);
-        }
-    }
-
-    fn send_notification(&mut self, record: &Record, states: Vec<Badge>) {
-        let is_shown_in = |place| self.registry.shown_in(place).iter().any(|shown| shown.id() == record.id());
-        if states.is_empty()
-            || self.registry.is_terminal
-            || !record.facts().places().into_iter().any(is_shown_in)
-        {
-            return;
-        }
-        if let Some((relayed, pane)) = record.relayed().zip(record.pane) {
-            let limit = self.hearing.notifications.entry(pane).or_default();
-            if relayed.has_been_told() || !limit.allows(system::moment(), RELAYED_INTERVAL, RELAYED_BURST) {
-                return;
-            }
-        }
-        let at_start = process::environment(record.owner.process.pid);
-        let at_start = at_start.iter().filter_map(|pair| pair.split_once('='));
-        let added = self.sessions.get(&record.id()).into_iter().flat_map(|followed| &followed.variables);
-        let pairs = at_start.chain(added.map(|(name, value)| (name.as_str(), value.as_str())));
-        let environment = pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-        if (self.notify)(Notification { registry: &self.registry, record, states, environment }) {
-            self.sessions.entry(record.id()).or_default().told =
-                Some((record.since, record.verdict.unseen_answer));
         }
     }
 }

@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::state::{Hearing, Notification, RETRY_INTERVAL, Task, Watcher};
+use super::notification::Notification;
+use super::state::{Hearing, RETRY_INTERVAL, Task, Watcher};
 use crate::badge::failures::note_failures;
 use crate::badge::registry::Registry;
 use crate::badge::relay::Outlet;
@@ -40,6 +41,7 @@ pub fn run(registry: Registry, notify: &dyn Fn(Notification) -> bool) -> Result<
         hearing: Hearing::default(),
         outlets: HashMap::new(),
         notify,
+        programs: Vec::new(),
     };
     if watcher.registry.is_terminal {
         watcher.outlets.insert(0, Outlet::new(io::stdout().as_fd().try_clone_to_owned()?.into()));
@@ -105,6 +107,8 @@ impl Watcher<'_> {
                 Task::Forward => self.forward(),
                 Task::Verify(pane) => self.verify(Some(pane)),
                 Task::VerifyAll => self.verify(None),
+                Task::Reap => self.reap(),
+                Task::ReleaseClaim(id) => self.release_claim(id),
             };
             if let Err(error) = done {
                 self.take_failure(task, &error);

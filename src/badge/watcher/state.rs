@@ -1,16 +1,19 @@
 //! What the watcher keeps in memory.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs::File;
 use std::path::PathBuf;
+use std::process::Child;
 use std::time::Duration;
 
+use super::notification::Notification;
 use super::rate_limit::RateLimit;
 use crate::badge::record::Record;
 use crate::badge::record_id::RecordId;
 use crate::badge::registry::Registry;
 use crate::badge::relay::Outlet;
 use crate::badge::wake_pipe::Inbox;
-use crate::state::{Badge, Millis, Moment};
+use crate::state::{Millis, Moment};
 use crate::system::process::Process;
 use crate::system::{self, Poller};
 use crate::tmux::PaneId;
@@ -48,6 +51,10 @@ pub(super) enum Task {
     Verify(PaneId),
     /// The same for every pane, and for the sessions that have none.
     VerifyAll,
+    /// Collect the programs of notifications that have ended.
+    Reap,
+    /// Let other servers announce this session again.
+    ReleaseClaim(RecordId),
 }
 
 pub(super) struct Watcher<'a> {
@@ -72,6 +79,8 @@ pub(super) struct Watcher<'a> {
     pub outlets: HashMap<u32, Outlet>,
     /// It returns whether a tmux further out need not notify too.
     pub notify: &'a dyn Fn(Notification) -> bool,
+    /// The programs that notifications have started.
+    pub programs: Vec<Child>,
 }
 
 /// How the watcher learns of what programs tell tmux through their panes.
@@ -104,16 +113,8 @@ pub(super) struct Followed {
     pub title: Option<String>,
     /// The start of the state, and the answer, that its last notification was about.
     pub told: Option<(Millis, Option<Moment>)>,
-}
-
-/// A change that has stood long enough to be told.
-pub struct Notification<'a> {
-    pub registry: &'a Registry,
-    pub record: &'a Record,
-    /// The states that it could be about, best first. An unseen answer is `done`, and also its own badge.
-    pub states: Vec<Badge>,
-    /// The agent's variables, for the commands that are run.
-    pub environment: Vec<(String, String)>,
+    /// The lock of [`Notification::claim`].
+    pub claim: Option<File>,
 }
 
 impl Watcher<'_> {

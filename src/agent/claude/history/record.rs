@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::field::Field;
 use super::usage::Usage;
+use crate::agent::timestamp;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LineType {
@@ -102,7 +103,7 @@ impl ParsedLine<'_> {
 
     /// When it was written, in Unix milliseconds.
     pub fn millis(&self) -> Option<i64> {
-        self.timestamp.text().parse::<jiff::Timestamp>().ok().map(|time| time.as_millisecond())
+        timestamp::parse_millis(&self.timestamp.text())
     }
 }
 

@@ -1,0 +1,30 @@
+//! Running a program that may hang.
+
+use std::io::{self, Read};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::process::{Command, Output, Stdio};
+use std::time::Duration;
+
+/// Like [`Command::output`], but a program that stays silent for this long is killed, and the error is `WouldBlock`.
+pub fn output_within(command: &mut Command, timeout: Duration) -> io::Result<Output> {
+    // Unlike a pipe, a socket can be read with a time limit.
+    let channel = || -> io::Result<(UnixStream, OwnedFd)> {
+        let (ours, theirs) = UnixStream::pair()?;
+        ours.set_read_timeout(Some(timeout))?;
+        Ok((ours, theirs.into()))
+    };
+    let (mut stdout_reader, stdout_writer) = channel()?;
+    let (mut stderr_reader, stderr_writer) = channel()?;
+    let mut child = command.stdin(Stdio::null()).stdout(stdout_writer).stderr(stderr_writer).spawn()?;
+    // The command holds on to the writing ends, and nothing ends while they are open.
+    command.stdout(Stdio::null()).stderr(Stdio::null());
+
+    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+    let read = stdout_reader.read_to_end(&mut stdout).and_then(|_| stderr_reader.read_to_end(&mut stderr));
+    if read.is_err() {
+        child.kill()?;
+    }
+    let status = child.wait()?;
+    read.map(|_| Output { status, stdout, stderr })
+}
