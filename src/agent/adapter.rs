@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::claude;
 use super::feed::{Conversation, Feed, Meaning};
-use super::kind::{Kind, hook_runner};
+use super::kind::Kind;
 use super::other::{Other, OtherHook};
 use super::sighting::{BackgroundJob, Mode, Sighting};
 use crate::state::{Badge, Clock, Dialog, Session};
@@ -34,8 +34,7 @@ impl Hook {
     /// Reads Claude Code's payload. `None` if there is no input at all, or another agent has run the hook: some load
     /// Claude Code's plugins, and their events only look the same.
     pub fn read(input: impl Read, clock: Clock) -> Result<Option<Self>> {
-        let is_from_other_agent = || hook_runner().and_then(|it| Kind::of_process(it.process.pid)).is_some();
-        if claude::hook::sender_pid() != Some(parent_id()) && is_from_other_agent() {
+        if claude::hook::sender_pid() != Some(parent_id()) && Kind::of_hook_runner().is_some() {
             return Ok(None);
         }
         Ok(claude::hook::Payload::read(input, clock)?.map(Self::Claude))

@@ -1,5 +1,6 @@
 //! The agents besides Claude Code that have an adapter, and how to know their processes.
 
+use std::os::unix::process::parent_id;
 use std::path::Path;
 
 use crate::system::process::{self, ProcessInfo, lineage};
@@ -47,6 +48,15 @@ impl Kind {
         Self::of_command(&process::arguments(pid))
     }
 
+    /// The agent that has run this hook. Only a shell's parent takes more than one look.
+    pub fn of_hook_runner() -> Option<Self> {
+        let parent = process::arguments(parent_id());
+        if parent.first().is_some_and(|program| !process::is_shell(program)) {
+            return Self::of_command(&parent);
+        }
+        Self::of_process(hook_runner()?.process.pid)
+    }
+
     pub fn of_command(arguments: &[String]) -> Option<Self> {
         let words = arguments.iter().filter(|word| !word.starts_with('-'));
         let mut names = words.filter_map(|word| Path::new(word).file_stem()?.to_str());
@@ -78,7 +88,7 @@ impl Kind {
 
 /// The process that has run this hook, past the shells in between.
 pub fn hook_runner() -> Option<ProcessInfo> {
-    lineage(std::os::unix::process::parent_id()).find(|info| !info.is_shell())
+    lineage(parent_id()).find(|info| !info.is_shell())
 }
 
 /// Whether one of these agents, or the sandbox of one, has started the first process of `chain`.

@@ -47,5 +47,5 @@ fn hand_over(pane: &Pane, own: Record, badge: Option<Badge>) -> Result<()> {
     if let Some(scripts) = registry.record_for_scripts(pane.id)? {
         registry.act(scripts, Action::Set(badge))?;
     }
-    registry.update(own, None, false, |record, _| record.has_left = true)
+    registry.update(own, |record, _| record.has_left = true)
 }

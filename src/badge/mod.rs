@@ -7,6 +7,7 @@ mod entry;
 mod failures;
 mod far_side;
 mod folder;
+mod intake;
 mod job;
 mod locked_file;
 mod pane;
@@ -16,8 +17,8 @@ mod record;
 mod record_id;
 mod registry;
 mod relay;
-mod report;
 mod sender;
+mod update;
 mod wake_pipe;
 pub mod watcher;
 

@@ -37,6 +37,8 @@ pub struct Record {
     pub pane_pid: Option<u32>,
     pub(super) attached_in: Vec<PaneId>,
     pub(super) is_attached_elsewhere: bool,
+    /// No other record has a claim to its pane, so that its hooks need not look for any.
+    pub(super) is_alone: bool,
     pub(super) is_suspended: bool,
     /// The owner has said that it is ending. The watcher removes the record once it has.
     pub(super) has_left: bool,
@@ -107,6 +109,7 @@ impl Record {
             pane_pid: None,
             attached_in: Vec::new(),
             is_attached_elsewhere: false,
+            is_alone: false,
             is_suspended: false,
             has_left: false,
             delivery: Delivery::Await,

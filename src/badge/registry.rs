@@ -75,7 +75,8 @@ impl Registry {
 
     /// `own` stands in for its file, which need not be read again, or could not be written.
     pub(super) fn shown_with(&self, place: Place, own: Option<&Record>) -> Vec<Record> {
-        placement::shown_in(place, self.read_all(self.claimants(place), own), Record::facts)
+        let ids = if own.is_some_and(|own| own.is_alone) { Vec::new() } else { self.claimants(place) };
+        placement::shown_in(place, self.read_all(ids, own), Record::facts)
     }
 
     pub(super) fn path(&self, name: impl std::fmt::Display) -> Option<PathBuf> {
@@ -111,7 +112,7 @@ impl Registry {
     }
 
     /// A pane can show the sessions that run in it, and those that run in none.
-    fn claimants(&self, place: Place) -> Vec<RecordId> {
+    pub(super) fn claimants(&self, place: Place) -> Vec<RecordId> {
         let mut ids = self.ids();
         ids.retain(|id| id.pane.is_none_or(|pane| Place::Pane(pane) == place));
         ids

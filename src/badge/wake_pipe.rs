@@ -40,7 +40,10 @@ pub enum Message {
 }
 
 /// The end that hooks and commands write to.
-pub struct WakePipe(File);
+pub struct WakePipe {
+    file: File,
+    path: PathBuf,
+}
 
 /// The end that the watcher reads.
 pub struct Inbox(pub File);
@@ -48,7 +51,8 @@ pub struct Inbox(pub File);
 impl WakePipe {
     /// `None` if nobody reads it.
     pub fn open(path: &Path) -> Option<Self> {
-        File::options().write(true).custom_flags(O_NONBLOCK).open(path).ok().map(Self)
+        let file = File::options().write(true).custom_flags(O_NONBLOCK).open(path).ok()?;
+        Some(Self { file, path: path.into() })
     }
 
     /// A message that does not fit is dropped. The watcher has then been woken anyway.
@@ -57,7 +61,18 @@ impl WakePipe {
             Message::Leave => LEAVE.to_owned(),
             _ => serde_json::to_string(message).unwrap_or_default(),
         };
-        let _ = (&self.0).write(format!("{line}\n").as_bytes());
+        if !matches!(message, Message::Variable(..)) {
+            self.resume_watcher();
+        }
+        let _ = (&self.file).write(format!("{line}\n").as_bytes());
+    }
+
+    /// A watcher that has been stopped would read nothing.
+    fn resume_watcher(&self) {
+        let pid = system::read_small_file(self.path.with_extension("pid")).unwrap_or_default();
+        if let Ok(pid @ 1..) = String::from_utf8_lossy(&pid).trim().parse() {
+            let _ = kill(Pid::from_raw(pid), Signal::SIGCONT);
+        }
     }
 }
 
@@ -87,18 +102,18 @@ impl Inbox {
 
 impl Registry {
     pub fn is_watched(&self) -> bool {
-        self.pipe_path(process::pid_namespace()).is_some_and(|path| WakePipe::open(&path).is_some())
+        self.watcher_pipe().is_some()
     }
 
     /// Starts the watcher if there is none, or else has it look for what it may have missed.
     pub fn ensure_watcher(&self) -> Result<()> {
-        self.watcher_pipe().map_or_else(|| self.start_watcher(), Ok)?.send(&Message::Rescan);
+        self.find_or_start_watcher()?.send(&Message::Rescan);
         Ok(())
     }
 
     /// Has the watcher look for new sessions in one more account. It learns of others only from their first hook.
     pub fn watch_config_dir(&self, config_dir: PathBuf) -> Result<()> {
-        self.watcher_pipe().map_or_else(|| self.start_watcher(), Ok)?.send(&Message::ConfigDir(config_dir));
+        self.find_or_start_watcher()?.send(&Message::ConfigDir(config_dir));
         Ok(())
     }
 
@@ -107,19 +122,21 @@ impl Registry {
         self.path(format_args!("watcher-{namespace}-{VERSION}.pipe"))
     }
 
-    /// The way to a watcher that lives. One that has been stopped is set going again.
+    /// The way to our own watcher, if it lives.
     pub(super) fn watcher_pipe(&self) -> Option<WakePipe> {
-        let path = self.pipe_path(process::pid_namespace())?;
-        let pipe = WakePipe::open(&path)?;
-        let pid = fs::read_to_string(path.with_extension("pid")).ok().and_then(|pid| pid.trim().parse().ok());
-        if let Some(pid @ 1..) = pid {
-            let _ = kill(Pid::from_raw(pid), Signal::SIGCONT);
-        }
-        Some(pipe)
+        self.watcher_of(process::pid_namespace())
+    }
+
+    pub(super) fn watcher_of(&self, namespace: u64) -> Option<WakePipe> {
+        WakePipe::open(&self.pipe_path(namespace)?)
+    }
+
+    pub(super) fn find_or_start_watcher(&self) -> Result<WakePipe> {
+        self.watcher_pipe().map_or_else(|| self.start_watcher(), Ok)
     }
 
     /// The watcher inherits its end of the pipe, so there is never a second one.
-    pub(super) fn start_watcher(&self) -> Result<WakePipe> {
+    fn start_watcher(&self) -> Result<WakePipe> {
         let (path, mut pid_file) = self.lock_pipe()?;
         if let Some(pipe) = WakePipe::open(&path) {
             return Ok(pipe);

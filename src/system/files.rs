@@ -1,7 +1,7 @@
-//! Where our files go, and replacing one safely.
+//! Where our files go, reading a small one quickly, and replacing one safely.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -16,6 +16,14 @@ pub fn home() -> PathBuf {
 pub fn xdg_dir(variable: &str, default: &str) -> PathBuf {
     let set = env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
     set.unwrap_or_else(|| home().join(default)).join("claude-status")
+}
+
+/// Like `fs::read`, which takes several times as many system calls for a file of /proc, since those tell no size.
+pub fn read_small_file(path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(1024);
+    // Through `take`, the file is not asked for its size and position first.
+    File::open(path)?.take(u64::MAX).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Readers see the old content or the new, never a part. The file has its permissions from the moment it exists.

@@ -41,7 +41,8 @@ impl Request {
     pub fn send(path: &Path, arguments: &[String], timeout: Duration) -> io::Result<Self> {
         let mut command = (arguments.len() as u32).to_ne_bytes().to_vec();
         for argument in arguments {
-            command.extend(argument.bytes().filter(|&byte| byte != 0).chain([0]));
+            argument.split('\0').for_each(|piece| command.extend_from_slice(piece.as_bytes()));
+            command.push(0);
         }
         if HEADER + command.len() > LARGEST_MESSAGE {
             return Err(io::Error::other("the command is longer than tmux's limit of 16 KB"));

@@ -42,7 +42,7 @@ impl Watcher<'_> {
             let is_attached_elsewhere = own().any(|pane| pane.is_none());
             if (&attached_in, is_attached_elsewhere) != (&record.attached_in, record.is_attached_elsewhere) {
                 self.schedule(Task::Follow(record.id()), Duration::ZERO);
-                self.registry.update(record, None, false, |record, feed| {
+                self.registry.update(record, |record, feed| {
                     // Going into a session or out of it is a look at it.
                     feed.action(Action::Look);
                     record.attached_in = attached_in;

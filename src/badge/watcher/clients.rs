@@ -41,7 +41,7 @@ impl Watcher<'_> {
             if let Some(record) = self.registry.new_record(Some(pane.id), ancestry, role)? {
                 self.sessions.entry(record.id()).or_default().title = Some(pane.title.clone());
                 self.schedule(Task::Follow(record.id()), Duration::ZERO);
-                self.registry.update(record, None, false, |_, _| {})?;
+                self.registry.update(record, |_, _| {})?;
             }
         }
         Ok(())

@@ -95,6 +95,10 @@ impl Watcher<'_> {
     fn follow_without_record(&mut self, id: RecordId, file: Option<LockedFile>) -> Result<()> {
         // A file that could not be written to goes when it is first looked at, so its absence says nothing.
         if file.is_none() && !self.sessions.contains_key(&id) {
+            // The last hook of a process that was killed can publish after its record has gone.
+            if let Some(pane) = id.pane.filter(|_| id.pid != 0 && process::info(id.pid).is_none()) {
+                self.schedule(Task::Verify(pane), Duration::ZERO);
+            }
             return Ok(());
         }
         if id.pid == 0 || process::info(id.pid).is_none() {
@@ -149,7 +153,10 @@ impl Watcher<'_> {
     fn remember(&mut self, record: &Record, viewers_may_differ: bool) {
         let id = record.id();
         let followed = self.sessions.entry(id).or_default();
-        let was_titled = followed.record.replace(record.clone()).and_then(|earlier| earlier.titled_pane());
+        // If its file ever has to be restored from this, a rival may have come in between.
+        let mut copy = record.clone();
+        copy.is_alone = false;
+        let was_titled = followed.record.replace(copy).and_then(|earlier| earlier.titled_pane());
         let awaits_suspension = followed.keys_matter_until > Some(system::moment());
         let needs_verifying =
             std::mem::replace(&mut followed.verified, record.pane_state()) != record.pane_state();

@@ -18,6 +18,9 @@ use crate::system::process::{self, Process};
 use crate::system::{self, Poller};
 use crate::tmux::{plugin, titles};
 
+/// The agent waits for the hook that has woken us, so that hook gets this long to end before we compete for its core.
+const HOOK_EXIT: Duration = Duration::from_millis(2);
+
 /// Standard input is the watcher's end of its pipe. For a terminal's records, standard output is that terminal.
 pub fn run(registry: Registry, notify: &dyn Fn(Notification) -> bool) -> Result<()> {
     let _ = nix::unistd::setsid();
@@ -62,10 +65,10 @@ impl Watcher<'_> {
     fn take_messages(&mut self) -> bool {
         for message in self.inbox.messages() {
             match message {
-                Message::Changed(id) => self.schedule(Task::Follow(id), Duration::ZERO),
+                Message::Changed(id) => self.schedule(Task::Follow(id), HOOK_EXIT),
                 Message::Variable(id, name, value) => {
                     self.sessions.entry(id).or_default().variables.insert(name, value);
-                    self.schedule(Task::Follow(id), Duration::ZERO);
+                    self.schedule(Task::Follow(id), HOOK_EXIT);
                 }
                 Message::Rescan => {
                     self.schedule(Task::Rescan, Duration::ZERO);

@@ -55,10 +55,10 @@ impl Watcher<'_> {
         if let Some(earlier) =
             earlier.filter(|it| current.as_ref().is_none_or(|(now, _)| now.id() != it.id()))
         {
-            registry.update(earlier, None, false, |record, _| record.has_left = true)?;
+            registry.update(earlier, |record, _| record.has_left = true)?;
         }
         let Some((record, report)) = current else { return Ok(()) };
-        registry.update(record, None, false, |record, feed| record.take_report(report, feed))
+        registry.update(record, |record, feed| record.take_report(report, feed))
     }
 
     /// `None` if the program has a record of another kind, as `claude-status run` does.

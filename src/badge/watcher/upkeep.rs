@@ -65,14 +65,14 @@ impl Watcher<'_> {
             }
             return false;
         }
-        let (pipe, server) = (self.registry.pipe_path(self.namespace), self.server.map(|server| server.pid));
+        let server = self.server.map(|server| server.pid);
         if self.inbox.is_deleted() {
             // Not at once, or whoever is removing the folder would find it filled again.
             self.watch(Task::CheckSurroundings, &[], server.as_slice());
             self.schedule(Task::Rebuild, RETRY_INTERVAL);
         } else {
-            let files: Vec<_> = pipe.into_iter().chain(self.registry.folder().map(Path::to_owned)).collect();
-            self.watch(Task::CheckSurroundings, &files, server.as_slice());
+            let folder = self.registry.folder().map(Path::to_owned);
+            self.watch(Task::CheckSurroundings, folder.as_slice(), server.as_slice());
             // macOS removes the regular files in /tmp that have been idle for three days, and leaves the pipe.
             let stored = self.registry.ids();
             let lost: Vec<RecordId> =

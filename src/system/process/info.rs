@@ -46,6 +46,12 @@ impl ProcessInfo {
     }
 
     pub fn is_shell(&self) -> bool {
-        ["sh", "dash", "bash", "zsh", "fish", "ksh"].contains(&self.name.as_str())
+        is_shell(&self.name)
     }
+}
+
+/// `program` is a name or a path.
+pub fn is_shell(program: &str) -> bool {
+    let name = program.rsplit('/').next().unwrap_or(program);
+    ["sh", "dash", "bash", "zsh", "fish", "ksh"].contains(&name)
 }

@@ -7,7 +7,7 @@ mod info;
 #[cfg_attr(any(not(target_os = "linux"), feature = "portable"), path = "portable.rs")]
 mod source;
 
-pub use info::{Birth, Process, ProcessInfo};
+pub use info::{Birth, Process, ProcessInfo, is_shell};
 pub use source::{
     all_pids, arguments, environment, info, output_devices, pid_namespace, terminal, working_directory,
 };

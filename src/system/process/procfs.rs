@@ -8,6 +8,7 @@ use once_cell::sync::Lazy;
 
 use super::info::{Birth, Process, ProcessInfo};
 use crate::system::clock::clock;
+use crate::system::files::read_small_file;
 
 const MILLIS_A_TICK: u64 = 10;
 
@@ -17,10 +18,10 @@ static BOOT: Lazy<u32> = Lazy::new(|| {
 });
 
 pub fn info(pid: u32) -> Option<ProcessInfo> {
-    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let stat = read_small_file(format!("/proc/{pid}/stat")).ok()?;
     let stat = String::from_utf8_lossy(&stat);
     let (name, fields) = stat.split_once('(')?.1.rsplit_once(") ")?;
-    let fields: Vec<&str> = fields.split(' ').collect();
+    let fields: Vec<&str> = fields.splitn(21, ' ').collect();
     let state = *fields.first()?;
     if matches!(state, "Z" | "X") {
         return None;
@@ -62,7 +63,7 @@ pub fn output_devices(pid: u32) -> Vec<PathBuf> {
 
 /// The process group that has its terminal.
 pub fn foreground_group(pid: u32) -> Option<u32> {
-    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let stat = read_small_file(format!("/proc/{pid}/stat")).ok()?;
     String::from_utf8_lossy(&stat).rsplit_once(") ")?.1.split(' ').nth(5)?.parse().ok()
 }
 
@@ -84,6 +85,6 @@ pub fn pid_namespace() -> u64 {
 }
 
 fn words(pid: u32, file: &str) -> Vec<String> {
-    let bytes = fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default();
+    let bytes = read_small_file(format!("/proc/{pid}/{file}")).unwrap_or_default();
     String::from_utf8_lossy(&bytes).split_terminator('\0').map(String::from).collect()
 }

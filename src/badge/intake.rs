@@ -1,20 +1,18 @@
-//! How a hook, a job or a command changes a record: lock it, run the reducer, store it, publish, wake the watcher.
+//! Finds or makes the record that a hook, a job or a command is about.
 
-use std::env;
 use std::os::unix::process::parent_id;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::locked_file::LockedFile;
 use super::placement::Place;
 use super::record::{Owner, Record, Role};
 use super::record_id::RecordId;
 use super::registry::Registry;
 use super::sender::Ancestry;
-use super::wake_pipe::{Message, WakePipe};
-use crate::agent::{Feed, Hook, Meaning};
-use crate::state::{Action, Event};
-use crate::system::process::{self, Process};
+use super::update::Locked;
+use crate::agent::{Hook, Meaning};
+use crate::state::Action;
+use crate::system::process::Process;
 use crate::tmux::PaneId;
 use crate::tmux::states::{self, PaneFacts};
 
@@ -26,18 +24,8 @@ impl Registry {
         }
         let is_exit = *hook.meaning() == Meaning::Exit;
         let id = RecordId { pane, pid: hook.sender_pid().unwrap_or_else(parent_id) };
-        let watcher = self.watcher_pipe();
-        // A watcher removes the record of a process that ends, so its id cannot be an earlier process's.
-        let is_current =
-            |record: &Record| (watcher.is_some() && !record.has_left) || record.owner.process.is_alive();
-        let (record, watcher) = match self.read(id).filter(is_current) {
-            Some(record) => (record, watcher),
-            None => match self.record_for_hook(pane, &hook)? {
-                Some(record) => (record, None),
-                None => return Ok(()),
-            },
-        };
-        self.update(record, watcher, true, |record, feed| {
+        let Some(locked) = self.lock_for_hook(id, &hook)? else { return Ok(()) };
+        self.change(locked, true, |record, feed| {
             record.has_left = is_exit;
             match (&mut record.owner.role, hook.meaning()) {
                 (Role::Agent { adapter, .. }, _) => {
@@ -68,7 +56,7 @@ impl Registry {
     pub fn act(&self, record: Record, action: Action) -> Result<()> {
         // A script's notifications get that script's variables. An agent's get the agent's.
         let is_owners = record.owner.adapter().is_none() && matches!(action, Action::Set(_));
-        self.update(record, None, is_owners, |_, feed| feed.action(action))
+        self.change(self.lock_or_create(record), is_owners, |_, feed| feed.action(action))
     }
 
     /// The record for this process, if it may have one: a job yields to an agent or job that is in the pane already.
@@ -131,49 +119,18 @@ impl Registry {
         record
     }
 
-    /// `known` is the record as it was last read, or a new one. `is_owners` says that this process speaks for its owner.
-    pub(super) fn update(
-        &self,
-        known: Record,
-        watcher: Option<WakePipe>,
-        is_owners: bool,
-        change: impl FnOnce(&mut Record, &mut Feed),
-    ) -> Result<()> {
-        let mut file = self.lock(known.id(), true).ok();
-        let stored = file.as_ref().and_then(|file| Record::decode(&file.read().ok()?));
-        let stored = stored.filter(|stored| stored.owner.process == known.owner.process && !stored.is_over());
-        let is_new = stored.is_none();
-        let before = stored.unwrap_or(known);
-
-        let mut record = before.clone();
-        let mut feed = record.feed();
-        change(&mut record, &mut feed);
-        record.step(feed);
-        let sends_environment =
-            is_owners && (!record.has_sent_environment || record.owner.adapter().is_none());
-        record.has_sent_environment |= sends_environment;
-        let has_changed = is_new || record != before;
-        if has_changed && !self.store(file.as_mut(), &record) {
-            // Nothing can be left for the watcher to finish, so this event alone decides.
-            let mut feed = record.feed();
-            feed.event(Event::Status(None));
-            record.step(feed);
-        }
-        drop(file);
-
-        let published =
-            if is_new { self.publish_new(&before, &record) } else { self.publish_change(&before, &record) };
-        let is_watched = watcher.is_some();
-        if self.folder().is_some() && (has_changed || !is_watched) {
-            // A watcher that had no record a moment ago may be leaving, so a new record opens the pipe anew.
-            let pipe = watcher.filter(|_| !is_new).or_else(|| self.watcher_pipe());
-            let pipe = pipe.map_or_else(|| self.start_watcher(), Ok)?;
-            if sends_environment {
-                send_environment(&pipe, &record);
-            }
-            pipe.send(&Message::Changed(record.id()));
-        }
-        published
+    /// `None` if the hook's sender gets no record.
+    fn lock_for_hook(&self, id: RecordId, hook: &Hook) -> Result<Option<Locked>> {
+        let stored = match self.lock_stored(id) {
+            // A watcher removes the record of a process that ends, so its id cannot be an earlier process's.
+            Some(locked) if locked.watcher.is_some() && !locked.record.has_left => return Ok(Some(locked)),
+            other => other.map(|locked| locked.record),
+        };
+        let known = match stored.filter(|record| record.owner.process.is_alive()) {
+            Some(record) => Some(record),
+            None => self.record_for_hook(id.pane, hook)?,
+        };
+        Ok(known.map(|record| self.lock_or_create(record)))
     }
 
     fn record_for_hook(&self, pane: Option<PaneId>, hook: &Hook) -> Result<Option<Record>> {
@@ -186,40 +143,6 @@ impl Registry {
                 (ancestry, _) => self.new_record(pane, ancestry, role),
             },
             (_, ancestry) => self.new_record(pane, ancestry, role),
-        }
-    }
-
-    fn store(&self, file: Option<&mut LockedFile>, record: &Record) -> bool {
-        let Some(file) = file else { return false };
-        let written = file.write(record.encode()).context("cannot write a session's record");
-        written.inspect_err(|error| self.note_error(error)).is_ok()
-    }
-
-    /// A new session ends what scripts had set in its pane, and may hide another session.
-    pub(super) fn publish_new(&self, before: &Record, record: &Record) -> Result<()> {
-        let is_shared =
-            |pane: &PaneId| self.ids().iter().any(|id| id.pane == Some(*pane) && *id != record.id());
-        let Some(pane) = record.pane.filter(is_shared) else { return self.publish_change(before, record) };
-        if record.owner.role != Role::Scripts
-            && let Ok(mut file) = self.lock(RecordId::of_scripts(pane), false)
-            && let Some(mut scripts) = file.read().ok().and_then(|bytes| Record::decode(&bytes))
-        {
-            scripts.has_left = true;
-            self.store(Some(&mut file), &scripts);
-            drop(file);
-            self.watcher_pipe().inspect(|pipe| pipe.send(&Message::Changed(scripts.id())));
-        }
-        self.publish(Place::Pane(pane), Some(record), record.delivery)
-    }
-}
-
-/// The watcher reads the variables that the owner was started with. These are the ones that were added since.
-fn send_environment(pipe: &WakePipe, record: &Record) {
-    let at_start = process::environment(record.owner.process.pid);
-    for (name, value) in env::vars_os() {
-        let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
-        if process::variable(&at_start, &name) != Some(&value) {
-            pipe.send(&Message::Variable(record.id(), name.into(), value.into()));
         }
     }
 }
