@@ -34,7 +34,7 @@ pub fn capture() -> anyhow::Result<String> {
             server_pid,
             pane,
             states::PaneState { badge: Some(state), awaits_look: false },
-            states::Delivery::Await,
+            states::Delivery::Wait,
         )?;
     }
     let client = server.attach_to("main", Terminal::sized(COLUMNS, 5));

@@ -85,7 +85,7 @@ impl Adapter {
         }
     }
 
-    /// As a sentence has it.
+    /// The name to show to people.
     pub fn agent_title(&self) -> &str {
         match self {
             Self::Claude(_) => "Claude",
@@ -124,6 +124,13 @@ impl Adapter {
         match self {
             Self::Claude(adapter) => adapter.read_files(process, conversation, session, feed),
             Self::Other(other) => other.source_mut().read_files(process, conversation, feed),
+        }
+    }
+
+    /// Lets go of what [`Self::read_files`] holds, when the session has ended.
+    pub fn release(&self, process: Process) {
+        if let Self::Claude(adapter) = self {
+            adapter.release(process);
         }
     }
 

@@ -122,6 +122,13 @@ impl Copilot {
         }
     }
 
+    fn read_events(&mut self, feed: &mut Feed) {
+        let mut signals = Vec::new();
+        let Some(events) = &mut self.events else { return };
+        events.read(&[&LINES[..], &["agentStop"]].concat(), |line| signals.extend(signal_of(line)));
+        signals.into_iter().for_each(|signal| self.send(signal, feed));
+    }
+
     fn take_dialogs(&mut self, signal: &Signal) {
         let (call, request, tool) = (signal.word("call"), signal.word("request"), signal.word("tool"));
         match signal.kind() {
@@ -154,7 +161,7 @@ impl Source for Copilot {
             "start" => progress.start(feed),
             "user.message" | "assistant.turn_start" => progress.work(feed),
             "system.notification" if signal.has("ended") => progress.work(feed),
-            "stopped" => progress.end_unless_queued(Ending::Finished, feed),
+            "stopped" => progress.finish_tentatively(feed),
             "session.error" if progress.in_turn() => progress.end(failure(signal.word("error")), feed),
             "abort" => progress.end(Ending::Interrupted, feed),
             _ => {}
@@ -165,6 +172,8 @@ impl Source for Copilot {
     fn read_hook(&mut self, event: &str, payload: &Value, conversation: &mut Conversation, feed: &mut Feed) {
         if event == "notification" {
             if text_at(payload, "/notification_type") == "elicitation_dialog" {
+                // Lines from before the form would close it, if they were read after it.
+                self.read_events(feed);
                 self.send(Signal::new(FORM), feed);
             }
             return;
@@ -181,10 +190,7 @@ impl Source for Copilot {
     }
 
     fn read_files(&mut self, _: Process, _: &mut Conversation, feed: &mut Feed) {
-        let mut signals = Vec::new();
-        let Some(events) = &mut self.events else { return };
-        events.read(&[&LINES[..], &["agentStop"]].concat(), |line| signals.extend(signal_of(line)));
-        signals.into_iter().for_each(|signal| self.send(signal, feed));
+        self.read_events(feed);
     }
 
     fn files(&self) -> Vec<PathBuf> {

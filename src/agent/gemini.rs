@@ -84,7 +84,7 @@ impl Source for Gemini {
                 progress.set_dialog(Some(dialog(tool, tool == "exit_plan_mode")), feed);
             }
             "AfterTool" if progress.title() != Some(Activity::Asking) => progress.set_dialog(None, feed),
-            "AfterAgent" => progress.end_unless_queued(Ending::Finished, feed),
+            "AfterAgent" => progress.finish_tentatively(feed),
             "error" => progress.end(failure(""), feed),
             "cancelled" => progress.end(Ending::Interrupted, feed),
             "shells" => progress.set_tasks(signal.count("count"), 0, feed),

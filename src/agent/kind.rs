@@ -33,7 +33,7 @@ impl Kind {
         }
     }
 
-    /// As a sentence has it.
+    /// The name to show to people.
     pub fn title(self) -> &'static str {
         match self {
             Self::Codex => "Codex",
@@ -99,7 +99,7 @@ pub fn is_run_by_agent(chain: &[ProcessInfo], is_whole: bool) -> bool {
     let is_launcher =
         |pid: &u32| own_kind.is_some_and(|it| Kind::of_process(*pid) == Some(it) && !it.is_server(*pid));
     let mut beyond_launchers = ancestors.iter().map(|info| info.process.pid).skip_while(is_launcher);
-    // Codex's commands have this variable. So has a tmux server that one of them starts, but its panes are whole.
+    // Codex sets this for its commands. A tmux server can inherit it, so it counts only where a sandbox hides the ancestors.
     let is_in_sandbox =
         || process::variable(&process::environment(own.process.pid), "CODEX_THREAD_ID").is_some();
     beyond_launchers.any(|pid| Kind::of_process(pid).is_some()) || (!is_whole && is_in_sandbox())
@@ -113,7 +113,8 @@ fn has_argument(pid: u32, words: &[&str]) -> bool {
 fn has_word(arguments: &[String], words: &[&str]) -> bool {
     const TAKE_A_NAME: [&str; 9] =
         ["-C", "--cd", "--add-dir", "--agent", "-m", "--model", "-p", "--profile", "--prompt"];
-    arguments.windows(2).any(|pair| words.contains(&&*pair[1]) && !TAKE_A_NAME.contains(&&*pair[0]))
+    let is_wanted = |word: &str| words.contains(&word.split_once('=').map_or(word, |(option, _)| option));
+    arguments.windows(2).any(|pair| is_wanted(&pair[1]) && !TAKE_A_NAME.contains(&&*pair[0]))
 }
 
 #[cfg(test)]
@@ -127,5 +128,11 @@ mod tests {
         assert!(has_review("codex -C api review"));
         assert!(!has_review("codex -C review"));
         assert!(!has_review("review"));
+    }
+
+    #[test]
+    fn an_option_can_be_joined_to_its_value() {
+        assert!(has_word(&["gemini".into(), "--prompt=fix it".into()], &["--prompt"]));
+        assert!(!has_word(&["gemini".into(), "--prompt-interactive=fix it".into()], &["--prompt"]));
     }
 }

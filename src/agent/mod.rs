@@ -1,6 +1,7 @@
 //! What each coding agent emits and stores. Nothing outside this folder names an agent's files, variables or flags.
 //!
-//! The badge knows an agent only through [`Adapter`]. docs/architecture.md says how to add one.
+//! The badge follows a session through [`Adapter`]. To find the sessions that run no hook, it also uses
+//! `claude::registry` and `codex::clients`. docs/architecture.md says how to add an agent.
 
 mod adapter;
 pub mod claude;

@@ -35,7 +35,7 @@ pub struct OpenCode {
     subagents: HashSet<String>,
     /// Each with the id of its request and of its session.
     dialogs: Vec<(String, String, Dialog)>,
-    /// Every turn ends with the same `idle`. This is what it would mean now, if not that the turn has finished.
+    /// Every turn ends with `idle`. If this is set, that `idle` means an error or an interrupt.
     ending: Option<Ending>,
 }
 

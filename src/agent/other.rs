@@ -94,7 +94,7 @@ impl Other {
         }
     }
 
-    /// Or else the name that a custom agent has given itself.
+    /// `Err` holds the name of a custom agent, which has no [`Kind`].
     fn kind(&self) -> Result<Kind, &str> {
         match self {
             Self::Codex(_) => Ok(Kind::Codex),

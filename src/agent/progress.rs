@@ -35,7 +35,7 @@ impl Progress {
         self.in_turn = false;
         self.dialog = None;
         feed.event(Event::Started);
-        self.report(feed);
+        self.send_status(feed);
     }
 
     /// A turn begins.
@@ -43,8 +43,9 @@ impl Progress {
         self.in_turn = true;
         self.is_title_behind = false;
         self.dialog = None;
+        // Any digest will do: these agents report each prompt once, and every one is a person's.
         feed.event(Event::Prompted(Prompt { turn: None, digest: Some(0) }));
-        self.report(feed);
+        self.send_status(feed);
     }
 
     /// A turn is in flight, which may be known already.
@@ -65,7 +66,7 @@ impl Progress {
             None => {}
         }
         self.dialog = dialog;
-        self.report(feed);
+        self.send_status(feed);
     }
 
     /// The turn is over. A failure also counts after the turn's end, since some agents tell of it second.
@@ -84,16 +85,16 @@ impl Progress {
             Ending::Failed(error) => Event::Failed { turn: None, error },
             Ending::Interrupted => Event::Interrupted { turn: None, cancels_loop: false },
         });
-        self.report(feed);
+        self.send_status(feed);
     }
 
-    /// [`Self::end`] for an agent that does not say whether a queued prompt is about to follow.
-    pub fn end_unless_queued(&mut self, ending: Ending, feed: &mut Feed) {
+    /// The turn has finished, but this agent does not say whether a queued prompt is about to follow.
+    pub fn finish_tentatively(&mut self, feed: &mut Feed) {
         // With subagents the reducer waits anyway, and would wait for the queued turn for ever.
-        if self.in_turn && ending == Ending::Finished && self.tasks.subagents == 0 {
+        if self.in_turn && self.tasks.subagents == 0 {
             feed.event(Event::Queued(true));
         }
-        self.end(ending, feed);
+        self.end(Ending::Finished, feed);
     }
 
     pub fn set_tasks(&mut self, shells: usize, subagents: usize, feed: &mut Feed) {
@@ -101,7 +102,7 @@ impl Progress {
             feed.event(Event::SubagentStarted { subagent: String::new() });
         }
         self.tasks = Tasks { shells, subagents, teammates: 0 };
-        self.report(feed);
+        self.send_status(feed);
     }
 
     pub fn set_title(&mut self, title: Option<Activity>, feed: &mut Feed) {
@@ -110,10 +111,10 @@ impl Progress {
         }
         self.is_title_behind &= title.is_some_and(|title| title != Activity::Idle);
         self.title = title;
-        self.report(feed);
+        self.send_status(feed);
     }
 
-    fn report(&mut self, feed: &mut Feed) {
+    fn send_status(&mut self, feed: &mut Feed) {
         let activity = match self.title {
             Some(shown @ (Activity::Asking | Activity::Busy)) if !self.is_title_behind => shown,
             None if self.dialog.is_some() => Activity::Asking,

@@ -44,7 +44,7 @@ impl Entry {
 
     /// The badge's name, or `idle`.
     pub fn state(&self) -> &'static str {
-        self.verdict.badge().map_or("idle", Badge::name)
+        Badge::name_or_idle(self.verdict.badge())
     }
 
     /// Whether nothing more happens until the user comes, or there is an answer that they have not seen.

@@ -55,8 +55,8 @@ impl Registry {
 
     pub fn act(&self, record: Record, action: Action) -> Result<()> {
         // A script's notifications get that script's variables. An agent's get the agent's.
-        let is_owners = record.owner.adapter().is_none() && matches!(action, Action::Set(_));
-        self.change(self.lock_or_create(record), is_owners, |_, feed| feed.action(action))
+        let is_from_owner = record.owner.adapter().is_none() && matches!(action, Action::Set(_));
+        self.change(self.lock_or_create(record), is_from_owner, |_, feed| feed.action(action))
     }
 
     /// The record for this process, if it may have one: a job yields to an agent or job that is in the pane already.
@@ -92,10 +92,9 @@ impl Registry {
         let mut pane = named_pane;
         let mut facts = states::facts(&self.server, self.server_pid, pane)?;
         // A popup has no pane, but can inherit the variable that names one.
-        if let Some(root) =
-            ancestry.root_pid().filter(|root| facts.as_ref().and_then(|it| it.pid) != Some(*root))
-        {
-            pane = states::panes(&self.server)?.iter().find(|found| found.pid == root).map(|found| found.id);
+        let pane_root = facts.as_ref().and_then(|facts| facts.pid);
+        if ancestry.root_pid().is_some_and(|root| pane_root != Some(root)) {
+            pane = ancestry.pane(&self.server)?;
             facts = states::facts(&self.server, self.server_pid, pane)?;
         }
         if pane.is_none() && !ancestry.is_under_server {
@@ -122,7 +121,7 @@ impl Registry {
     /// `None` if the hook's sender gets no record.
     fn lock_for_hook(&self, id: RecordId, hook: &Hook) -> Result<Option<Locked>> {
         let stored = match self.lock_stored(id) {
-            // A watcher removes the record of a process that ends, so its id cannot be an earlier process's.
+            // With a live watcher, a record under this pid is this process's own, so /proc need not be read.
             Some(locked) if locked.watcher.is_some() && !locked.record.has_left => return Ok(Some(locked)),
             other => other.map(|locked| locked.record),
         };

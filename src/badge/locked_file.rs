@@ -52,7 +52,7 @@ impl LockedFile {
         self.length = self.length.max(bytes.len());
         bytes.resize(self.length, b' ');
         self.file.write_all_at(&bytes, 0).inspect_err(|_| {
-            // No content is better than old content. A hole takes no space, and tells this file from a new one.
+            // Old content would mislead. One zero byte needs no disk space, cannot be decoded, and keeps the file.
             let _ = self.file.set_len(0).and_then(|()| self.file.set_len(1));
         })
     }

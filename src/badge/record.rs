@@ -112,7 +112,7 @@ impl Record {
             is_alone: false,
             is_suspended: false,
             has_left: false,
-            delivery: Delivery::Await,
+            delivery: Delivery::Wait,
             conversation: Conversation::default(),
             session: Session::default(),
             verdict: Verdict::default(),
@@ -270,7 +270,7 @@ impl Record {
         }
     }
 
-    /// As a sentence has it.
+    /// The name to show to people.
     pub fn agent_title(&self) -> Option<&str> {
         match self.relayed() {
             Some(_) => agent::title_of(self.agent_name()?),

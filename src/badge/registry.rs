@@ -102,8 +102,13 @@ impl Registry {
     }
 
     pub(super) fn ids(&self) -> Vec<RecordId> {
+        self.own_names().iter().filter_map(|name| RecordId::parse(name)).collect()
+    }
+
+    /// The names of this server's files, without the server's process id in front.
+    pub(super) fn own_names(&self) -> Vec<String> {
         let prefix = format!("{}-", self.server_pid);
-        self.file_names().iter().filter_map(|name| RecordId::parse(name.strip_prefix(&prefix)?)).collect()
+        self.file_names().iter().filter_map(|name| Some(name.strip_prefix(&prefix)?.to_owned())).collect()
     }
 
     pub(super) fn file_names(&self) -> Vec<String> {

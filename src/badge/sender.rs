@@ -1,8 +1,11 @@
 //! Works out from the process tree whose session a report or a sighting is about, and where that runs.
 
+use anyhow::Result;
+
 use crate::agent::claude::registry::is_claude;
 use crate::agent::is_run_by_agent;
 use crate::system::process::{Process, ProcessInfo, lineage};
+use crate::tmux::{PaneId, Server, states};
 
 /// A process and its ancestors, up to the tmux server.
 pub struct Ancestry {
@@ -37,6 +40,12 @@ impl Ancestry {
     /// The child of the tmux server that it descends from: the first process of its pane, or of its popup.
     pub fn root_pid(&self) -> Option<u32> {
         self.chain.last().map(|info| info.process.pid).filter(|_| self.is_under_server)
+    }
+
+    /// The pane that it runs in. `None` in a popup, and outside the server.
+    pub fn pane(&self, server: &Server) -> Result<Option<PaneId>> {
+        let Some(root) = self.root_pid() else { return Ok(None) };
+        Ok(states::panes(server)?.into_iter().find(|pane| pane.pid == root).map(|pane| pane.id))
     }
 
     /// Whether another agent, or a process for which `has_record` holds, has started it. It is then part of their work.

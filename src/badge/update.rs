@@ -139,6 +139,7 @@ impl Registry {
 
 /// The watcher reads the variables that the owner was started with. These are the ones that were added since.
 fn send_environment(pipe: &WakePipe, record: &Record) {
+    pipe.send(&Message::ForgetVariables(record.id()));
     let at_start = process::environment(record.owner.process.pid);
     for (name, value) in env::vars_os() {
         let (name, value) = (name.to_string_lossy(), value.to_string_lossy());

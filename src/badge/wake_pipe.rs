@@ -30,6 +30,8 @@ const INHERITED: [&str; 8] =
 #[derive(Serialize, Deserialize)]
 pub enum Message {
     Changed(RecordId),
+    /// The variables that follow replace the earlier ones.
+    ForgetVariables(RecordId),
     /// One of the variables that a session's notifications get. They may be secret, so they are never in a file.
     Variable(RecordId, String, String),
     /// Look for records and sessions that nobody has told of.
@@ -61,7 +63,7 @@ impl WakePipe {
             Message::Leave => LEAVE.to_owned(),
             _ => serde_json::to_string(message).unwrap_or_default(),
         };
-        if !matches!(message, Message::Variable(..)) {
+        if !matches!(message, Message::ForgetVariables(_) | Message::Variable(..)) {
             self.resume_watcher();
         }
         let _ = (&self.file).write(format!("{line}\n").as_bytes());

@@ -130,7 +130,11 @@ impl Attention {
         }
         let ended = work.times().ended;
         let is_error_dismissed = self.dismissed_until.is_some() && ended <= self.dismissed_until;
-        match work.reason(now, is_error_dismissed) {
+        let reason = match work.reason(now) {
+            Reason::Failed if is_error_dismissed => work.reason_by_phase(),
+            reason => reason,
+        };
+        match reason {
             Reason::Finished | Reason::Interrupted | Reason::NoTurnYet | Reason::Dismissed
                 if self.is_marked_unread =>
             {

@@ -17,6 +17,11 @@ pub enum Badge {
 }
 
 impl Badge {
+    /// A session with no badge is called `idle`.
+    pub fn name_or_idle(badge: Option<Self>) -> &'static str {
+        badge.map_or("idle", Self::name)
+    }
+
     pub const ALL: [Self; 7] =
         [Self::Question, Self::Error, Self::Plan, Self::Done, Self::Running, Self::Shells, Self::Loop];
 

@@ -33,7 +33,7 @@ pub enum Event {
     PromptRefused,
     /// A person has asked for something, and will want to see the answer.
     Requested,
-    /// Whether something waits in the queue for a turn of its own.
+    /// Whether something waits in the queue for a turn of its own, or may do so unseen.
     Queued(bool),
     /// The main thread has called this tool, so a dialog that opens now is about it.
     Called {
@@ -97,6 +97,8 @@ pub enum Event {
         id: String,
         is_self_paced: bool,
     },
+    /// The model has ended its self-paced loop.
+    LoopStopped,
     /// All the wake-ups that the process keeps in memory.
     WakeupsListed(Vec<Wakeup>),
     /// All those that it keeps in a file.

@@ -20,7 +20,7 @@ pub struct Session {
 impl Session {
     /// Takes in all that has become known, and then lets time pass. With no inputs, it only lets time pass.
     pub fn step(&mut self, inputs: impl IntoIterator<Item = Input>, now: Moment) -> Verdict {
-        let was_looping = self.work.reason(now, false) == Reason::WakeupPending;
+        let was_looping = self.work.reason(now) == Reason::WakeupPending;
         let ended_before = self.work.times().ended;
         let mut actions = Vec::new();
         for input in inputs {
@@ -31,7 +31,7 @@ impl Session {
         }
         self.work.advance(now);
         let has_had_no_turn = self.work.times().ended == ended_before;
-        if was_looping && has_had_no_turn && self.work.reason(now, false) == Reason::Finished {
+        if was_looping && has_had_no_turn && self.work.reason(now) == Reason::Finished {
             self.attention.take_end_of_loop(now);
         }
         self.attention.follow(&self.work, now);
@@ -59,7 +59,7 @@ impl Session {
 
     /// Whether a dialog waits for the user, also if its badge is hidden.
     pub fn is_asking(&self, now: Moment) -> bool {
-        matches!(self.work.reason(now, false), Reason::DialogOpen | Reason::PlanOpen | Reason::NoticeOpen)
+        matches!(self.work.reason(now), Reason::DialogOpen | Reason::PlanOpen | Reason::NoticeOpen)
     }
 
     /// How the last turn ended, or is about to. `None` before the first, and while anything runs.

@@ -40,16 +40,16 @@ enum Command {
     /// Go to the session that most needs you; again for the next one
     Next {
         #[command(flatten)]
-        who: jump::Who,
+        client_option: jump::ClientOption,
         #[arg(long, hide = true)]
         to: Option<String>,
     },
     /// Go back to where you were before `next`
-    Back(jump::Who),
+    Back(jump::ClientOption),
     /// Pick a session from a menu
     Menu {
         #[command(flatten)]
-        who: jump::Who,
+        client_option: jump::ClientOption,
         #[arg(long, hide = true, default_value_t = 0)]
         skip: usize,
         #[arg(long, hide = true, default_value = "go")]
@@ -60,7 +60,7 @@ enum Command {
         #[command(flatten)]
         target: Target,
         #[command(flatten)]
-        who: jump::Who,
+        client_option: jump::ClientOption,
     },
     /// Hide a badge for a while
     Snooze {
@@ -70,11 +70,11 @@ enum Command {
         #[arg(value_parser = hide::parse_duration)]
         duration: Duration,
         #[command(flatten)]
-        who: jump::Who,
+        client_option: jump::ClientOption,
     },
     /// Switch @claude_badge_clear_on_visit, as @claude_badge_toggle_key does
     #[command(hide = true)]
-    Toggle(jump::Who),
+    Toggle(jump::ClientOption),
     /// Put back the done badge of a pane that you want to return to
     Unread(Target),
     /// Print this pane's state
@@ -126,15 +126,17 @@ pub fn run(arguments: Vec<OsString>) -> Result<u8> {
     let pane = |target: Target| Pane::find_or_current(&server, target.target.as_deref());
     match command {
         Command::List { json } => list::run(&server, json),
-        Command::Next { who, to } => jump::next(&server, &who, to.as_deref()),
-        Command::Back(who) => jump::back(&server, &who),
-        Command::Menu { who, skip, purpose } => menu::run(&server, &who, purpose, skip),
-        Command::Dismiss { target, who } => who.act(&server, |_| hide::hide(&server, &target, None)),
-        Command::Snooze { target, duration, who } => {
-            who.act(&server, |_| hide::hide(&server, &target, Some(duration)))
+        Command::Next { client_option, to } => jump::next(&server, &client_option, to.as_deref()),
+        Command::Back(client_option) => jump::back(&server, &client_option),
+        Command::Menu { client_option, skip, purpose } => menu::run(&server, &client_option, purpose, skip),
+        Command::Dismiss { target, client_option } => {
+            client_option.act(&server, |_| hide::hide(&server, &target, None))
+        }
+        Command::Snooze { target, duration, client_option } => {
+            client_option.act(&server, |_| hide::hide(&server, &target, Some(duration)))
         }
         Command::Unread(target) => hide::unread(&pane(target)?),
-        Command::Toggle(who) => toggle::run(&server, &who),
+        Command::Toggle(client_option) => toggle::run(&server, &client_option),
         Command::State(Target { target: None }) if Pane::current().is_none() => Ok(0),
         Command::State(target) => {
             pane(target)?.badge()?.map_or(Ok(()), |badge| writeln!(io::stdout(), "{badge}"))?;

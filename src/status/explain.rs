@@ -14,15 +14,14 @@ type Lines = Vec<(&'static str, String)>;
 
 pub fn run(pane: &Pane) -> Result<u8> {
     let (shown, records) = (pane.badge()?, pane.records());
-    let mut lines: Lines =
-        vec![("pane", pane.id.to_string()), ("state", shown.map_or("idle", Badge::name).into())];
+    let mut lines: Lines = vec![("pane", pane.id.to_string()), ("state", Badge::name_or_idle(shown).into())];
     let window = pane.server.expand(&pane.id.to_string(), &format::var(states::WINDOW_STATUS))?;
     if window.parse().ok() != shown {
         lines.push(("window", format!("{window}, for another of its panes")));
     }
     for (position, record) in records.iter().enumerate() {
         if position > 0 {
-            lines.push(("also here", record.badge().map_or("idle", Badge::name).into()));
+            lines.push(("also here", Badge::name_or_idle(record.badge()).into()));
         }
         lines.extend(about_session(record));
     }

@@ -11,7 +11,7 @@ use crate::tmux::plugin::TRAIL;
 use crate::tmux::{Client, PaneId, Script, Server};
 
 #[derive(clap::Args)]
-pub struct Who {
+pub struct ClientOption {
     /// The tmux client to act on, in place of the one last used
     #[arg(long, value_name = "NAME")]
     client: Option<String>,
@@ -27,7 +27,7 @@ struct Trail {
     visits: Vec<(PaneId, Millis)>,
 }
 
-impl Who {
+impl ClientOption {
     /// Runs `action`, which may have something to say. A key has no terminal, so it says that in the status line.
     pub fn act(
         &self,
@@ -87,8 +87,8 @@ impl Trail {
 }
 
 /// `chosen` is a session's target, as the menu has it.
-pub fn next(server: &Server, who: &Who, chosen: Option<&str>) -> Result<u8> {
-    who.act(server, |client| {
+pub fn next(server: &Server, client_option: &ClientOption, chosen: Option<&str>) -> Result<u8> {
+    client_option.act(server, |client| {
         let here = client.map(|client| client.pane);
         let mut trail = Trail::read(server)?;
         if here.is_some() && trail.visits.last().map(|visit| visit.0) != here {
@@ -120,8 +120,8 @@ pub fn next(server: &Server, who: &Who, chosen: Option<&str>) -> Result<u8> {
     })
 }
 
-pub fn back(server: &Server, who: &Who) -> Result<u8> {
-    who.act(server, |client| {
+pub fn back(server: &Server, client_option: &ClientOption) -> Result<u8> {
+    client_option.act(server, |client| {
         let trail = Trail::read(server)?;
         let Some(origin) = trail.origin.filter(|origin| server.find_pane(&origin.to_string()).is_ok()) else {
             return Ok(Some("There is no pane to go back to"));

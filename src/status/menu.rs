@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::jump::Who;
+use super::jump::ClientOption;
 use super::wanted;
 use crate::badge::{self, Entry};
 use crate::state::Badge;
@@ -26,8 +26,8 @@ pub enum Purpose {
     Snooze,
 }
 
-pub fn run(server: &Server, who: &Who, purpose: Purpose, skip: usize) -> Result<u8> {
-    who.act(server, |client| {
+pub fn run(server: &Server, client_option: &ClientOption, purpose: Purpose, skip: usize) -> Result<u8> {
+    client_option.act(server, |client| {
         let client = client.context("no client is attached to show a menu on")?;
         let mut entries = badge::by_urgency(server)?;
         entries.retain(|entry| purpose == Purpose::Go || entry.verdict.badge().is_some());

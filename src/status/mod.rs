@@ -29,12 +29,11 @@ use crate::badge::{Registry, watcher};
 use crate::tmux::Server;
 
 pub fn run(arguments: Vec<OsString>) -> Result<u8> {
-    // What programs run neither pays for the argument parser, nor fails on what another version passes it.
+    let wants_help = arguments.iter().any(|argument| argument == "--help" || argument == "-h");
+    // The commands that hooks and tmux run skip the parser: it is slow, and would reject another version's arguments.
     match arguments.get(1).and_then(|command| command.to_str()) {
-        Some("hook") if !arguments.iter().any(|argument| argument == "--help") => hook::run(),
-        Some("event") if !arguments.iter().any(|argument| argument == "--help" || argument == "-h") => {
-            hook::run_event(&operands(&arguments))
-        }
+        Some("hook") if !wants_help => hook::run(),
+        Some("event") if !wants_help => hook::run_event(&operands(&arguments)),
         Some(plugin_files::COPY_COMMAND) => match plugin_files::hand_over_if_outdated(&arguments) {
             Ok(()) => hook::run(),
             Err(_) => Ok(0),
@@ -57,8 +56,6 @@ fn watch(is_terminal: bool) -> Result<u8> {
     } else {
         Registry::new(&server, server_pid)
     };
-    let note_error = |error: &anyhow::Error| registry.note_error(error);
-    watcher::run(registry.clone(), &|due| notify::send(due).inspect_err(note_error).unwrap_or(false))
-        .inspect_err(note_error)?;
+    watcher::run(registry.clone(), notify::send).inspect_err(|error| registry.note_error(error))?;
     Ok(0)
 }

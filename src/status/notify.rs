@@ -26,6 +26,7 @@ pub(super) struct Notice {
 }
 
 /// Returns whether the user has been reached in a way that does not depend on seeing this server's terminal.
+/// After an error nothing has been sent, so it can be tried again.
 pub fn send(mut due: Notification) -> Result<bool> {
     let (server, record) = (&due.registry.server, due.record);
     let [channels, picked, command] = server.options([CHANNELS, STATES, COMMAND])?;
@@ -55,13 +56,20 @@ pub fn send(mut due: Notification) -> Result<bool> {
     let is_remote = notice.environment.iter().any(|(name, _)| name == "SSH_CONNECTION");
     let reaches_user = !command.is_empty() || (channels.contains("desktop") && !is_remote);
     let channels = words(channels).filter(|channel| runs_programs || *channel != "desktop");
-    // One channel that fails does not hold back the others.
-    let mut results = Vec::new();
-    if runs_programs && !command.is_empty() {
-        results.push(notice.start(Command::new("sh").args(["-c", &command]), due.programs));
+    let own = (runs_programs && !command.is_empty())
+        .then(|| notice.start(Command::new("sh").args(["-c", &command]), due.programs));
+    let sent =
+        try_all(channels.map(|channel| notice.deliver(channel, server, &clients, due.programs)).chain(own));
+    Ok(sent.inspect_err(|error| due.registry.note_error(error)).is_ok() && reaches_user)
+}
+
+/// The first error, once all have been tried: a channel or a client that fails must not hold back the others.
+fn try_all(attempts: impl Iterator<Item = Result<()>>) -> Result<()> {
+    let mut outcome = Ok(());
+    for attempt in attempts {
+        outcome = outcome.and(attempt);
     }
-    results.extend(channels.map(|channel| notice.deliver(channel, server, &clients, due.programs)));
-    results.into_iter().collect::<Result<()>>().map(|()| reaches_user)
+    outcome
 }
 
 /// The list of channels that the option's value stands for. `None` if nothing is sent, not even to the command.
@@ -128,17 +136,15 @@ impl Notice {
     ) -> Result<()> {
         let Self { title, body, .. } = self;
         let to_terminals = |sequence: &dyn Fn(&Client) -> String| {
-            clients
-                .iter()
-                .filter(|client| !client.tty.is_empty())
-                .try_for_each(|it| write_to(it, &sequence(it)))
+            let with_terminal = clients.iter().filter(|client| !client.tty.is_empty());
+            try_all(with_terminal.map(|it| write_to(it, &sequence(it))))
         };
         let osc9 = format!("\x1b]9;{title}: {body}\x1b\\");
         let osc777 = format!("\x1b]777;notify;{title};{}\x1b\\", body.replace(';', ","));
         let osc99 = format!("\x1b]99;;{title}: {body}\x1b\\");
         match channel {
             "message" => {
-                clients.iter().try_for_each(|it| server.message(Some(it), &format!("{title}: {body}")))
+                try_all(clients.iter().map(|it| server.message(Some(it), &format!("{title}: {body}"))))
             }
             "bell" => to_terminals(&|_| "\x07".into()),
             "osc9" => to_terminals(&|_| osc9.clone()),

@@ -25,7 +25,7 @@ pub enum Verb {
     Stop(Target),
     /// Show an error on this pane
     Failed(Target),
-    /// Reset this pane's badge
+    /// The same as end
     Start(Target),
     /// Clear this pane's badge
     End(Target),

@@ -40,9 +40,9 @@ pub struct Options {
 #[derive(Clone, Copy, PartialEq)]
 struct State(Option<Badge>);
 
-/// One spell of a session in one state.
+/// A session's state at one reading. `since` tells it from an earlier time in the same state.
 #[derive(PartialEq)]
-struct Spell {
+struct Snapshot {
     owner: Option<Process>,
     badge: Option<Badge>,
     since: Option<Millis>,
@@ -69,7 +69,7 @@ pub fn for_pane(pane: &Pane, options: &Options) -> Result<u8> {
         let mut records = pane.records();
         // Their watcher would tell us of their end, but may be killed along with them.
         records.retain(|record| !record.owner.has_ended());
-        let mut spells: Vec<Spell> = records.iter().map(Spell::of).collect();
+        let mut snapshots: Vec<Snapshot> = records.iter().map(Snapshot::of).collect();
         let owners: Vec<&Record> =
             records.iter().filter(|record| record.owner.role != Role::Scripts).collect();
         has_had_owner |= !owners.is_empty();
@@ -77,9 +77,9 @@ pub fn for_pane(pane: &Pane, options: &Options) -> Result<u8> {
             return gone();
         }
         if records.is_empty() {
-            spells.push(Spell { owner: None, badge: pane.badge()?, since: None, unseen_answer: None });
+            snapshots.push(Snapshot { owner: None, badge: pane.badge()?, since: None, unseen_answer: None });
         }
-        if let Some((_, state)) = waiter.reached(spells) {
+        if let Some((_, state)) = waiter.reached(snapshots) {
             writeln!(io::stdout(), "{state}")?;
             return Ok(0);
         }
@@ -101,7 +101,7 @@ pub fn for_any(server: &Server, options: &Options) -> Result<u8> {
         let with_records: Vec<_> =
             entries.iter().filter_map(|entry| Some((entry, entry.record.as_ref()?))).collect();
         if let Some((position, state)) =
-            waiter.reached(with_records.iter().map(|it| Spell::of(it.1)).collect())
+            waiter.reached(with_records.iter().map(|it| Snapshot::of(it.1)).collect())
         {
             writeln!(io::stdout(), "{state} {}", with_records[position].0.target())?;
             return Ok(0);
@@ -118,9 +118,9 @@ struct Waiter<'a> {
     deadline: Option<Instant>,
     sleeper: Sleeper,
     watched_files: usize,
-    is_blind: bool,
+    must_poll: bool,
     /// What `--next` ignores.
-    at_start: Option<Vec<Spell>>,
+    at_start: Option<Vec<Snapshot>>,
 }
 
 impl<'a> Waiter<'a> {
@@ -129,31 +129,31 @@ impl<'a> Waiter<'a> {
         registry.ensure_watcher()?;
         let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let sleeper = Sleeper::new(&[]);
-        Ok(Self { registry, options, deadline, sleeper, watched_files: 0, is_blind: false, at_start: None })
+        Ok(Self { registry, options, deadline, sleeper, watched_files: 0, must_poll: false, at_start: None })
     }
 
     fn watch(&mut self, place: Option<Place>) {
         let files = self.registry.files(place);
         self.watched_files = files.len();
-        self.is_blind = files.iter().filter(|file| !self.sleeper.watch(file)).count() > 0;
+        self.must_poll = files.iter().filter(|file| !self.sleeper.watch(file)).count() > 0;
     }
 
     /// The position of the first that has a state which is waited for, and that state's name.
-    fn reached(&mut self, spells: Vec<Spell>) -> Option<(usize, &'static str)> {
+    fn reached(&mut self, snapshots: Vec<Snapshot>) -> Option<(usize, &'static str)> {
         if self.options.next && self.at_start.is_none() {
-            self.at_start = Some(spells);
+            self.at_start = Some(snapshots);
             return None;
         }
-        spells.iter().enumerate().find_map(|(position, spell)| {
-            let earlier = || self.at_start.iter().flatten().filter(|earlier| earlier.owner == spell.owner);
-            let has_new_answer =
-                spell.unseen_answer.is_some() && earlier().all(|it| it.unseen_answer != spell.unseen_answer);
+        snapshots.iter().enumerate().find_map(|(position, snapshot)| {
+            let earlier = || self.at_start.iter().flatten().filter(|earlier| earlier.owner == snapshot.owner);
+            let has_new_answer = snapshot.unseen_answer.is_some()
+                && earlier().all(|it| it.unseen_answer != snapshot.unseen_answer);
             let has_new_badge =
-                earlier().all(|earlier| (earlier.badge, earlier.since) != (spell.badge, spell.since));
+                earlier().all(|earlier| (earlier.badge, earlier.since) != (snapshot.badge, snapshot.since));
             let answer = has_new_answer.then_some(State(Some(Badge::Done)));
-            let mut states = answer.into_iter().chain(has_new_badge.then_some(State(spell.badge)));
+            let mut states = answer.into_iter().chain(has_new_badge.then_some(State(snapshot.badge)));
             let state = states.find(|state| self.options.states.contains(state))?;
-            Some((position, state.0.map_or("idle", Badge::name)))
+            Some((position, Badge::name_or_idle(state.0)))
         })
     }
 
@@ -164,18 +164,18 @@ impl<'a> Waiter<'a> {
             return false;
         }
         // A record may have come into being before its folder was watched.
-        let is_blind = self.is_blind || self.registry.files(place).len() != self.watched_files;
+        let must_poll = self.must_poll || self.registry.files(place).len() != self.watched_files;
         let longest = left
             .map(|left| left.as_millis() as Millis + 1)
             .into_iter()
-            .chain(is_blind.then_some(POLL_INTERVAL));
+            .chain(must_poll.then_some(POLL_INTERVAL));
         self.sleeper.end_with(&pids);
         self.sleeper.sleep(None, longest.min());
         true
     }
 }
 
-impl Spell {
+impl Snapshot {
     fn of(record: &Record) -> Self {
         let owner = Some(record.owner.process);
         Self {

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::{env, process};
@@ -34,6 +34,14 @@ pub fn replace_file(path: &Path, bytes: &[u8], permissions: Permissions) -> io::
 /// Like [`replace_file`], without waiting for the disk.
 pub fn replace_file_unsynced(path: &Path, bytes: &[u8], permissions: Permissions) -> io::Result<()> {
     replace(path, bytes, permissions, |_| Ok(()))
+}
+
+/// Makes a symbolic link in one step, because a hook may follow the old one at this moment.
+pub fn replace_link(path: &Path, target: &Path) -> io::Result<()> {
+    let draft = path.with_extension(process::id().to_string());
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    symlink(target, &draft)?;
+    fs::rename(&draft, path)
 }
 
 fn replace(

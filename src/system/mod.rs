@@ -18,7 +18,7 @@ pub mod terminal;
 mod terminal_size;
 
 pub use clock::{clock, moment, now};
-pub use files::{home, read_small_file, replace_file, replace_file_unsynced, xdg_dir};
+pub use files::{home, read_small_file, replace_file, replace_file_unsynced, replace_link, xdg_dir};
 pub use limits::raise_open_file_limit;
 pub use output::output_within;
 pub use poller::Poller;

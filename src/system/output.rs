@@ -28,3 +28,20 @@ pub fn output_within(command: &mut Command, timeout: Duration) -> io::Result<Out
     let status = child.wait()?;
     read.map(|_| Output { status, stdout, stderr })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_returns_both_outputs_or_ends_a_program_that_hangs() {
+        let run = |script, timeout| output_within(Command::new("sh").args(["-c", script]), timeout);
+        let output = run("echo out; echo error >&2; exit 3", Duration::from_secs(60)).unwrap();
+        assert_eq!(
+            (output.status.code(), &output.stdout[..], &output.stderr[..]),
+            (Some(3), &b"out\n"[..], &b"error\n"[..])
+        );
+        let error = run("exec sleep 600", Duration::from_millis(10)).unwrap_err();
+        assert_eq!(error.kind(), io::ErrorKind::WouldBlock);
+    }
+}

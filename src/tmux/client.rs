@@ -152,7 +152,7 @@ impl Server {
         words.extend(
             [command.get_program()].into_iter().chain(command.get_args()).map(|it| it.display().to_string()),
         );
-        self.run(&Script::of(words))?.parse().map_err(anyhow::Error::msg)
+        self.run_for_new_pane(&Script::of(words))
     }
 
     pub fn menu(&self, client: &Client, title: &str, items: &[MenuItem]) -> Result<()> {

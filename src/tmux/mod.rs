@@ -23,5 +23,5 @@ pub mod workspace;
 pub use client::{Client, MenuItem};
 pub use pane_id::PaneId;
 pub use script::Script;
-pub use server::{Server, is_timeout};
+pub use server::{Server, is_timeout, or_empty};
 pub use variable::TmuxVariable;

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::pane_id::PaneId;
 use super::script::Script;
 use super::socket::{Reply, Request};
 use super::variable::TmuxVariable;
@@ -94,6 +95,11 @@ impl Server {
         if self.speaks_our_protocol() { self.post(script) } else { self.run(script).map(drop) }
     }
 
+    /// For a script that prints the id of the pane that it makes. A hook of the user's may print too.
+    pub(super) fn run_for_new_pane(&self, script: &Script) -> Result<PaneId> {
+        self.run(script)?.lines().find_map(|line| line.parse().ok()).context("tmux did not name the new pane")
+    }
+
     pub fn end_session(&self, name: &str) -> Result<()> {
         self.run(&Script::of(["kill-session", "-t", &format!("={name}")])).map(drop)
     }
@@ -157,6 +163,11 @@ impl std::fmt::Display for NoAnswer {
 
 pub fn is_timeout(error: &anyhow::Error) -> bool {
     error.is::<NoAnswer>()
+}
+
+/// For a listing that fails if its target is gone, or the server has no session: while it starts, and as it ends.
+pub fn or_empty<Row>(rows: Result<Vec<Row>>) -> Result<Vec<Row>> {
+    rows.or_else(|error| if is_timeout(&error) { Err(error) } else { Ok(Vec::new()) })
 }
 
 fn without_dollar_escapes(output: &str) -> String {

@@ -1,7 +1,8 @@
 //! The options that hold the badges, and how they are written.
 //!
 //! tmux leaks memory for each command that it parses from a string, such as a branch of `if`. So what runs at every
-//! change has no branches. Its conditions are in the names of the options instead: see [`set_if`].
+//! change has no branches. Its conditions are in the names of the options instead: see [`set_if`]. The one
+//! `if`, for a refresh, is parsed only on the rare occasion that it holds.
 
 use std::path::PathBuf;
 
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::format::{differ, each_pane, each_session, equal, expanded, var, when};
 use super::pane_id::PaneId;
 use super::script::Script;
-use super::server::{Server, is_timeout};
+use super::server::{Server, or_empty};
 use crate::state::Badge;
 
 pub const PANE_STATUS: &str = "@claude_pane_status";
@@ -63,9 +64,9 @@ pub struct PaneFacts {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Delivery {
-    Post,
+    NoWait,
     /// The server speaks another protocol, or has a hook that could pause a script whose sender has left.
-    Await,
+    Wait,
 }
 
 /// `None` if the pane is gone, or the socket now leads to another server than the one with this process id.
@@ -98,7 +99,7 @@ pub fn facts(server: &Server, server_pid: u32, pane: Option<PaneId>) -> Result<O
         pid: pid.parse().ok(),
         badge: badge.parse().ok(),
         cwd: path(cwd),
-        delivery: if can_post { Delivery::Post } else { Delivery::Await },
+        delivery: if can_post { Delivery::NoWait } else { Delivery::Wait },
         trace_folder: path(trace_folder),
     }))
 }
@@ -115,11 +116,8 @@ pub fn pane(server: &Server, id: PaneId) -> Result<Option<PublishedPane>> {
 }
 
 fn list_panes(server: &Server, command: &[&str]) -> Result<Vec<PublishedPane>> {
-    let rows = match server.list(command, ["#{pane_id}", "#{pane_pid}", &var(PANE_STATUS), &var(VIEWERS)]) {
-        // The pane is gone, or the server is still reading its configuration and has no session.
-        Err(error) if !is_timeout(&error) => Vec::new(),
-        rows => rows?,
-    };
+    let fields = ["#{pane_id}", "#{pane_pid}", &var(PANE_STATUS), &var(VIEWERS)];
+    let rows = or_empty(server.list(command, fields))?;
     let pane = |[id, pid, badge, viewers]: [String; 4]| {
         let state = PaneState { badge: badge.parse().ok(), awaits_look: !viewers.is_empty() };
         Some(PublishedPane { id: id.parse().ok()?, pid: pid.parse().ok()?, state })
@@ -163,8 +161,8 @@ pub fn publish(
     let repair = refresh("").only_if(&target, &expanded(REFRESH_DUE));
     let script = badge.then(viewers).then(rank(&target)).then(count()).then(repair);
     match delivery {
-        Delivery::Post => server.post(&script),
-        Delivery::Await => server.run(&script).map(drop),
+        Delivery::NoWait => server.post(&script),
+        Delivery::Wait => server.run(&script).map(drop),
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
 use super::format::{each_pane, each_window, either, matches, var, when};
-use super::server::is_timeout;
+use super::server::or_empty;
 use super::socket::Request;
 use super::{PaneId, Script, Server};
 use crate::agent::codex;
@@ -63,10 +63,7 @@ pub fn is_polling_on(server: &Server) -> Result<bool> {
 /// A control-mode client has none.
 pub fn terminals(server: &Server) -> Result<Vec<ClientTerminal>> {
     let fields = ["#{client_pid}", "#{?client_control_mode,,#{client_tty}}", "#{client_termname}"];
-    let rows = match server.list(&["list-clients"], fields) {
-        Err(error) if !is_timeout(&error) => Vec::new(),
-        rows => rows?,
-    };
+    let rows = or_empty(server.list(&["list-clients"], fields))?;
     let terminal = |[pid, tty, name]: [String; 3]| Some(ClientTerminal { pid: pid.parse().ok()?, tty, name });
     Ok(rows.into_iter().filter_map(terminal).filter(|terminal| !terminal.tty.is_empty()).collect())
 }
@@ -92,11 +89,7 @@ pub fn remove_hooks(server: &Server) -> Result<()> {
 pub fn panes(server: &Server) -> Result<Vec<TitledPane>> {
     let report = when(&has_report(), "#{=-300:pane_path}", "");
     let fields = ["#{pane_id}", "#{pane_pid}", "#{pane_tty}", "#{=300:pane_title}", &report];
-    let rows = match server.list(&["list-panes", "-a"], fields) {
-        // The server has no session yet, or none any more.
-        Err(error) if !is_timeout(&error) => Vec::new(),
-        rows => rows?,
-    };
+    let rows = or_empty(server.list(&["list-panes", "-a"], fields))?;
     let pane = |[id, pid, tty, title, report]: [String; 5]| {
         Some(TitledPane { id: id.parse().ok()?, pid: pid.parse().ok()?, tty, title, report })
     };

@@ -2,10 +2,11 @@
 
 use std::fs;
 
+use nix::sys::signal::Signal;
 use serde_json::json;
-use support::{Home, on_every_tmux, stays, wait_for, wait_for_eq};
+use support::{Home, claude_status, on_every_tmux, stays, stdout_of, wait_for, wait_for_eq};
 
-use crate::fake::{A_WHILE, Fake, HOSTILE, loaded, run};
+use crate::fake::{A_WHILE, Fake, HOSTILE, folder, loaded, run, signal};
 
 const LOG: &str = "set -g @claude_notify_command 'echo $CLAUDE_STATUS_STATE $CLAUDE_STATUS_PANE $CLAUDE_STATUS_DETAIL >>~/log; sleep 60'";
 
@@ -99,4 +100,44 @@ fn a_job_that_is_its_panes_own_command_is_told_of() {
     let server = loaded(&home, LOG);
     server.run(&["new-window", "-d", "claude-status", "run", "false"]);
     wait_for_eq("the log", || read(&home, "log"), "error %1\n");
+}
+
+#[test]
+fn a_notification_waits_for_a_server_that_stalls() {
+    let home = Home::new();
+    let server = loaded(&home, LOG);
+    let (claude, server_pid) = (Fake::in_a_turn(&server.new_window("work")), server.pid() as u32);
+    claude.pane.wait_for_badge("running");
+    let last_error = folder(&server).join("last-error");
+    claude.status("asking");
+    claude.hook("PermissionRequest", json!({"tool_name": "Bash"}));
+    signal(server_pid, Signal::SIGSTOP);
+    wait_for(
+        "the timeout",
+        || fs::read_to_string(&last_error).unwrap_or_default(),
+        |it| it.contains("does not answer"),
+    );
+    signal(server_pid, Signal::SIGCONT);
+    wait_for_eq("the log", || read(&home, "log"), "question %1 Bash\n");
+}
+
+#[test]
+fn a_scripts_notification_has_the_variables_of_that_script_alone() {
+    let home = Home::new();
+    let server = loaded(&home, "set -g @claude_notify_command 'echo $CLAUDE_STATUS_STATE $TOPIC >>~/log'");
+    let pane = server.new_window("work");
+    stdout_of(pane.command(claude_status()).arg("ask").env("TOPIC", "first"));
+    wait_for_eq("the log", || read(&home, "log"), "question first\n");
+    run(&pane, "failed");
+    wait_for_eq("the log", || read(&home, "log"), "question first\nerror\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_programs_of_notifications_leave_no_zombie() {
+    let home = Home::new();
+    let server = loaded(&home, "set -g @claude_notify_command 'sleep 0.1; echo $$ >~/pid'");
+    run(&server.new_window("work"), "ask");
+    let pid = wait_for("the command", || read(&home, "pid"), |pid| pid.ends_with('\n'));
+    wait_for_eq("its entry in /proc", || fs::exists(format!("/proc/{}", pid.trim())).unwrap(), false);
 }

@@ -99,3 +99,17 @@ fn the_status_file_is_found_in_another_config_folder() {
     home.write(&status_file, r#"{"status":"shell"}"#);
     claude.pane.wait_for_badge("shells");
 }
+
+#[test]
+fn a_claude_that_was_alone_in_its_pane_does_not_hide_a_later_one() {
+    let server = Server::start(&Home::new());
+    let pane = server.pane("%0");
+    let first = Fake::new(&pane);
+    for event in ["UserPromptSubmit", "StopFailure"] {
+        first.hook(event, json!({}));
+    }
+    let second = Fake::new(&pane);
+    second.hook("PermissionRequest", json!({}));
+    first.hook("UserPromptSubmit", json!({}));
+    assert_eq!(pane.badge(), "question");
+}

@@ -3,7 +3,7 @@
 use serde_json::json;
 use support::{Home, Pane, Server, stays, wait_for_eq};
 
-use crate::agent::{A_WHILE, Agent, LOG, loaded, log};
+use crate::agent::{A_WHILE, Agent, LOG, loaded, log, rows, run};
 
 /// The shell stays in front when the client has gone, as `ssh` would.
 fn attach_inside(outer: &Server, inner: &Server) -> Pane {
@@ -29,6 +29,26 @@ fn the_outer_tab_shows_the_most_urgent_inner_state() {
     pane.wait_for_badge("running");
     inner.run(&["detach-client", "-s", "main"]);
     pane.wait_for_badge("");
+}
+
+#[test]
+fn an_answer_is_news_outside_while_another_session_works() {
+    let home = Home::new();
+    let (outer, inner) = (loaded(&home, LOG), Server::start(&home));
+    let client = outer.attach();
+    let (first, second) = (Agent::start(&inner.new_window("a")), Agent::start(&inner.new_window("b")));
+    let pane = attach_inside(&outer, &inner);
+    for agent in [&first, &second] {
+        agent.local_hook("UserPromptSubmit", json!({"prompt": "start the server"}));
+    }
+    pane.wait_for_badge("running");
+    second.local_hook("Stop", json!({"background_tasks": [{"type": "shell"}]}));
+    wait_for_eq("the log", || log(&home), "Claude is done\n");
+    assert_eq!((pane.badge(), &rows(&pane)[0]["unseen"]), ("running".into(), &json!(true)));
+
+    run(&outer.pane("%0"), "next");
+    assert_eq!(outer.run(&["display", "-pc", &client.name(), "#{pane_id}"]), pane.id());
+    wait_for_eq("unseen", || rows(&pane)[0]["unseen"].clone(), false);
 }
 
 #[test]

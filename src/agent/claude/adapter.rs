@@ -191,6 +191,10 @@ impl Adapter {
         }
     }
 
+    pub fn release(&self, process: Process) {
+        super::shared_status::release(&self.status_path(process));
+    }
+
     pub fn files(&self, process: Process, conversation: &Conversation, session: &Session) -> Vec<PathBuf> {
         let mut files = vec![self.status_path(process)];
         if let Some(transcript) = &conversation.transcript {
@@ -240,8 +244,8 @@ impl Adapter {
     /// Only hooks say where the transcript is, and it moves when Claude changes its folder.
     fn find_transcript(&self, conversation: &mut Conversation, session: &Session, feed: &mut Feed) {
         let Some(id) = &conversation.id else { return };
-        let is_yet_to_come = |path: &PathBuf| self.offset == 0 && !session.in_turn() || path.exists();
-        if conversation.transcript.as_ref().is_some_and(is_yet_to_come) {
+        let needs_no_search = |path: &PathBuf| self.offset == 0 && !session.in_turn() || path.exists();
+        if conversation.transcript.as_ref().is_some_and(needs_no_search) {
             return;
         }
         if let Some(found) = self.locate_transcript(id) {

@@ -1,11 +1,11 @@
-//! Tool calls that have no result yet. The one behind a dialog holds its command, plan or question in full,
+//! What open tool calls ask of the user. The one behind a dialog holds its command, plan or question in full,
 //! where the screen wraps it and cuts it off.
 
-use std::collections::HashSet;
-use std::ops::ControlFlow;
 use std::path::Path;
 
-use super::history::{self, Block, Field, LineRole, LineType, describe_input, read_backwards};
+use super::history::{self, Block, Field, describe_input};
+use super::hook::PLAN_TOOL;
+use super::open_calls::open_calls;
 use super::screen::{Dialog, DialogKind, without_spaces};
 
 /// Of a session's subagents, only this many of the latest are looked at.
@@ -29,36 +29,7 @@ pub fn open_requests(transcript: &Path) -> Vec<Request> {
     let mut subagents = history::subagent_transcripts(transcript);
     subagents.sort_by_cached_key(|path| path.metadata().and_then(|file| file.modified()).ok());
     let latest = subagents.iter().rev().take(MOST_SUBAGENTS).map(|path| path.as_path());
-    [transcript].into_iter().chain(latest).flat_map(open_requests_in).collect()
-}
-
-/// Only the model's last message can have open calls, so the file is read back no further than that.
-fn open_requests_in(transcript: &Path) -> Vec<Request> {
-    let mut answered = HashSet::new();
-    let mut last_message = None;
-    let mut requests = Vec::new();
-    let _ = read_backwards(transcript, |line| {
-        let Some(record) = line.parse(&[LineType::User, LineType::Assistant]) else {
-            return ControlFlow::Continue(());
-        };
-        match record.role() {
-            LineRole::ToolResult => {
-                answered.extend(record.message.blocks().iter().map(|it| it.tool_use_id.text().into_owned()));
-            }
-            LineRole::Reply => {
-                let message = record.message.id.text().into_owned();
-                if *last_message.get_or_insert_with(|| message.clone()) != message {
-                    return ControlFlow::Break(());
-                }
-                let open = record.message.tool_calls().filter(|call| !answered.contains(&*call.id.text()));
-                requests.splice(..0, open.flat_map(requests_of));
-            }
-            LineRole::Prompt | LineRole::Interrupt => return ControlFlow::Break(()),
-            _ => {}
-        }
-        ControlFlow::Continue(())
-    });
-    requests
+    [transcript].into_iter().chain(latest).flat_map(|path| open_calls(path, requests_of)).collect()
 }
 
 fn requests_of(call: &Block) -> Vec<Request> {
@@ -84,7 +55,7 @@ fn requests_of(call: &Block) -> Vec<Request> {
             };
             questions.iter().map(with_labels).collect()
         }
-        "ExitPlanMode" => vec![request(DialogKind::Plan, call.input.member("plan").text().trim_end())],
+        PLAN_TOOL => vec![request(DialogKind::Plan, call.input.member("plan").text().trim_end())],
         _ => vec![request(DialogKind::Permission, &describe_input(call.input))],
     }
 }

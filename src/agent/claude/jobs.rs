@@ -69,6 +69,6 @@ pub fn durable_wakeups(project: &Path, pid: u32) -> Option<Vec<Wakeup>> {
         Some(creator) => creator.pid == pid,
         None => is_scheduler,
     };
-    let durable = |job: &Job| Wakeup { is_durable: true, ..job.wakeup(Clock::default()) };
+    let durable = |job: &Job| Wakeup { is_durable: true, at: None, ..job.wakeup(Clock::default()) };
     Some(jobs.tasks.iter().filter(fires_here).map(durable).collect())
 }

@@ -11,6 +11,7 @@ pub mod hook;
 mod jobs;
 #[cfg(feature = "sessions")]
 pub mod keys;
+mod open_calls;
 pub mod plugin;
 pub mod plugin_files;
 #[cfg(feature = "sessions")]

@@ -15,6 +15,7 @@ use std::{env, io};
 
 use anyhow::{Context, Result};
 
+use crate::system::programs::STATUS_VARIABLE;
 use crate::system::{replace_file, xdg_dir};
 
 /// The first argument that hooks give the copy. The second is the [`fingerprint`] of its original.
@@ -88,7 +89,7 @@ pub fn are_present() -> bool {
 /// replaces this process, or the error says why it could not.
 pub fn hand_over_if_outdated(arguments: &[OsString]) -> io::Result<()> {
     // The first two places in which the script looks.
-    let named = env::var_os("CLAUDE_STATUS_BIN").and_then(|path| fingerprint(path.as_ref()));
+    let named = env::var_os(STATUS_VARIABLE).and_then(|path| fingerprint(path.as_ref()));
     let installed = named.or_else(|| fingerprint(&data_dir().join("claude-status")));
     match (arguments, installed) {
         ([_, _, original], Some(installed)) if *original == *installed => Ok(()),

@@ -32,6 +32,13 @@ pub(super) fn lock_if_shared(path: &Path, process: Process) {
     }
 }
 
+/// For the watcher, once it no longer follows the process that has this status file.
+pub(super) fn release(path: &Path) {
+    if let Ok(mut locked) = LOCKED.lock() {
+        locked.remove(path);
+    }
+}
+
 /// A reader holds the file for a moment.
 fn lock(path: &Path) -> Option<File> {
     let file = File::open(path).ok()?;

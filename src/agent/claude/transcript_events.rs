@@ -56,7 +56,7 @@ impl Translator {
         let turn = || line.prompt_id.get();
         match (line.kind, line.role()) {
             (LineType::QueueOperation, _) => queue_change(line).into_iter().collect(),
-            (LineType::Attachment, _) => attachment(line.attachment, clock).into_iter().collect(),
+            (LineType::Attachment, _) => attachment(line.attachment, clock),
             (LineType::System, _) => self.system_line(line, at, clock),
             (_, LineRole::Reply) => self.reply(line),
             (_, LineRole::ApiError) => {
@@ -91,9 +91,7 @@ impl Translator {
                 let text = line.message.text();
                 let mut events = vec![Event::Prompted(Prompt { turn: turn(), digest: None })];
                 if text.contains(TEAMMATE_MESSAGE) {
-                    events.extend(
-                        idle_teammates(&text).map(|name| Event::SubagentEnded { subagent: name.into() }),
-                    );
+                    events.extend(teammate_events(&text));
                 } else if role == LineRole::Prompt {
                     events.push(Event::Requested);
                 }
@@ -202,8 +200,7 @@ fn tool_outcome(result: Field, at: Moment, now: Moment, clock: Clock) -> Option<
         let wakeup = job.wakeup(clock);
         (wakeup.kind != WakeupKind::Recurring || !has_expired).then_some(Event::Scheduled(wakeup))
     } else if mentions("\"scheduledFor\"") {
-        let stop = || Event::Fired { id: LOOP_ID.into(), is_self_paced: true };
-        Some(next_round(result, clock).map_or_else(stop, Event::Scheduled))
+        Some(next_round(result, clock).map_or(Event::LoopStopped, Event::Scheduled))
     } else {
         None
     }
@@ -241,25 +238,45 @@ fn queue_change(line: &ParsedLine) -> Option<Event> {
     }
 }
 
-fn attachment(attachment: Field, clock: Clock) -> Option<Event> {
+fn teammate_events(text: &str) -> Vec<Event> {
+    idle_teammates(text).map(|name| Event::SubagentEnded { subagent: name.into() }).collect()
+}
+
+fn attachment(attachment: Field, clock: Clock) -> Vec<Event> {
     match &*attachment.member("type").text() {
         // A Stop hook that ends the turn only ends one that had finished.
         "hook_stopped_continuation" if attachment.member("hookEvent").text() != "Stop" => {
-            Some(Event::Interrupted { turn: None, cancels_loop: false })
+            vec![Event::Interrupted { turn: None, cancels_loop: false }]
         }
         // A prompt that was typed during the turn has been handed to the model.
         "queued_command" if attachment.member("commandMode").text() == "prompt" => {
             let text = attachment.member("prompt").text();
-            let idle =
-                idle_teammates(&text).next().map(|name| Event::SubagentEnded { subagent: name.into() });
-            if text.contains(TEAMMATE_MESSAGE) { idle } else { Some(Event::Requested) }
+            if text.contains(TEAMMATE_MESSAGE) { teammate_events(&text) } else { vec![Event::Requested] }
         }
         CRON_LIST => {
             let jobs = ["tasks", "otherArmed"].map(|list| attachment.member(list).get::<Vec<Job>>());
             let wakeups = jobs.iter().flatten().flatten().map(|job| job.wakeup(clock));
             let wakeups = wakeups.chain(next_round(attachment.member("wakeup"), clock));
-            Some(Event::WakeupsListed(wakeups.filter(|wakeup| !wakeup.is_durable).collect()))
+            vec![Event::WakeupsListed(wakeups.filter(|wakeup| !wakeup.is_durable).collect())]
         }
-        _ => None,
+        _ => Vec::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn each_idle_teammate_of_a_queued_message_has_ended() {
+        let message = |name| format!("{TEAMMATE_MESSAGE}>{TEAMMATE_IDLE}{name}\"}}</teammate-message>");
+        let prompt = message("ann") + &message("bo");
+        let json = json!({"type": "queued_command", "commandMode": "prompt", "prompt": prompt}).to_string();
+        assert_eq!(
+            attachment(serde_json::from_str(&json).unwrap(), Clock::default()),
+            ["ann", "bo"].map(|name| Event::SubagentEnded { subagent: name.into() })
+        );
     }
 }

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::history::{Block, LineRole, LineType, describe_input, read_backwards};
+use super::open_calls::open_calls;
 use crate::state::{Badge, Dialog};
 
 /// How far back to look, in bytes.
@@ -34,33 +35,9 @@ pub(super) fn subagent_transcript(transcript: &Path, subagent: &str) -> PathBuf 
 
 /// The oldest call of this tool in the latest reply that has no result yet.
 fn open_call(transcript: &Path, tool: &str) -> Option<String> {
-    let mut answered: Vec<String> = Vec::new();
-    let mut latest_reply: Option<String> = None;
-    let mut found = None;
-    let search = read_backwards(transcript, |line| {
-        let Some(record) = line.parse(&[LineType::User, LineType::Assistant]) else {
-            return go_on(line.from_end);
-        };
-        let blocks = record.message.blocks();
-        let results = blocks.iter().filter(|block| block.is_tool_result());
-        answered.extend(results.map(|result| result.tool_use_id.text().into_owned()));
-        if record.is_reply() {
-            let id = record.message.id.text();
-            if *latest_reply.get_or_insert_with(|| id.to_string()) != id {
-                return ControlFlow::Break(());
-            }
-            let is_open =
-                |call: &&Block| call.name.text() == tool && !answered.contains(&call.id.text().into());
-            found = record
-                .message
-                .tool_calls()
-                .find(is_open)
-                .map(|call| describe_input(call.input))
-                .or(found.take());
-        }
-        go_on(line.from_end)
-    });
-    search.ok().and(found)
+    let describe =
+        |call: &Block| Vec::from_iter((call.name.text() == tool).then(|| describe_input(call.input)));
+    open_calls(transcript, describe).into_iter().next()
 }
 
 /// The text of the latest turn's last line that has this role.

@@ -79,7 +79,7 @@ impl Codex {
     }
 
     fn send_title(&mut self, activity: Option<Activity>, feed: &mut Feed) {
-        // A title that was never seen to spin may be one that cannot.
+        // An idle title counts only once a busy one has been seen: the user may have turned the spinner off.
         let is_known = self.progress.title().is_some() || activity != Some(Activity::Idle);
         if is_known && activity != self.progress.title() {
             self.send(Signal::of_title(activity), feed);
@@ -163,7 +163,7 @@ impl Source for Codex {
         match kind {
             "prompt" => progress.prompt(feed),
             "working" => progress.set_dialog(signal.has("is_asking").then(|| dialog("", false)), feed),
-            "finished" => progress.end_unless_queued(Ending::Finished, feed),
+            "finished" => progress.finish_tentatively(feed),
             "failed" => progress.end(failure(signal.word("error")), feed),
             "interrupted" => progress.end(Ending::Interrupted, feed),
             "plan" => progress.set_dialog(Some(dialog("", true)), feed),

@@ -98,7 +98,8 @@ impl Thread {
             }
             ("task_complete", _) if payload["error"].is_object() => {
                 self.end_turn("failed", at);
-                self.turn.error = text_at(payload, "/error/codex_error_info").replace("other", "");
+                let kind = text_at(payload, "/error/codex_error_info");
+                self.turn.error = if kind == "other" { String::new() } else { kind.into() };
             }
             ("task_complete", _) => {
                 self.end_turn(if self.turn.outcome == "plan" { "plan" } else { "finished" }, at)

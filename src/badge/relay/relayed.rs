@@ -69,8 +69,8 @@ impl Relayed {
         Verdict { reason, unseen_answer: Some(arrived), awaits_look: true, ..verdict }
     }
 
-    pub fn has_been_told(&self) -> bool {
-        self.is_repeat || self.report.is_told
+    pub fn was_notified(&self) -> bool {
+        self.is_repeat || self.report.was_notified
     }
 }
 

@@ -20,7 +20,7 @@ pub struct Report {
     pub state: Option<Badge>,
     /// What is left to show once a `done` has been seen.
     pub behind: Option<Badge>,
-    /// When the state began. It only tells one event from another, since the two clocks need not agree.
+    /// When the state began, by the sender's clock. It tells one event from another.
     pub since: u64,
     /// Identifies the latest answer, if the sender does not know it to be seen.
     pub answer: Option<u64>,
@@ -29,7 +29,7 @@ pub struct Report {
     /// How many tmux servers it has passed through.
     pub hops: u32,
     /// One of those servers has sent the notification for it.
-    pub is_told: bool,
+    pub was_notified: bool,
 }
 
 impl Report {
@@ -50,7 +50,7 @@ impl Report {
                 "agent" => report.agent = agent::title_of(value).map(|_| value.to_owned()),
                 "host" => report.host = host_label(value),
                 "hops" => report.hops = value.parse().unwrap_or(0).min(MOST_HOPS),
-                "told" => report.is_told = value == "1",
+                "told" => report.was_notified = value == "1",
                 _ => {}
             }
         }
@@ -75,9 +75,9 @@ impl Report {
             ("agent", self.agent.clone()),
             ("host", Some(self.host.clone())),
             ("hops", Some(self.hops.to_string())),
-            ("told", Some(u8::from(self.is_told).to_string())),
+            ("told", Some(u8::from(self.was_notified).to_string())),
         ];
-        let mut query = self.state.map_or("idle", Badge::name).to_owned();
+        let mut query = Badge::name_or_idle(self.state).to_owned();
         for (key, value) in fields {
             query.extend(value.map(|value| format!("&{key}={value}")));
         }
@@ -122,7 +122,7 @@ mod tests {
             agent: Some("claude".into()),
             host: "build-1".into(),
             hops: 1,
-            is_told: true,
+            was_notified: true,
         };
         let path = |report| Report::sequence(report, Path::new("/a\x07b?claude-status=error"));
         assert_eq!(Report::parse(path(Some(&report)).split('\x07').next().unwrap()), Some(report.clone()));

@@ -11,24 +11,36 @@ use crate::badge::record::{NOTIFY_DELAY, Record};
 use crate::badge::record_id::RecordId;
 use crate::state::Badge;
 use crate::system::{self, process};
+use crate::tmux;
 
-/// Any program can print reports, so a pane's cause this many notifications at once, and then one in each interval.
+/// Any program can print reports, so each pane may cause this many notifications at once, then one in each interval.
 const RELAYED_BURST: u32 = 10;
 const RELAYED_INTERVAL: Duration = Duration::from_secs(10);
 
-impl Watcher<'_> {
-    pub(super) fn send_notification(&mut self, record: &Record, states: Vec<Badge>) {
+impl Watcher {
+    /// Sends the notification that is due, unless its state has passed.
+    pub(super) fn announce(&mut self, record: &Record) -> Result<()> {
+        let unsent = self.sessions.entry(record.id()).or_default().unsent.take();
+        let Some((since, states)) = unsent.filter(|(since, _)| *since == record.since) else { return Ok(()) };
+        let sent = self.send_notification(record, states.clone());
+        if sent.as_ref().is_err_and(tmux::is_timeout) {
+            self.sessions.entry(record.id()).or_default().unsent = Some((since, states));
+        }
+        sent
+    }
+
+    fn send_notification(&mut self, record: &Record, states: Vec<Badge>) -> Result<()> {
         let is_shown_in = |place| self.registry.shown_in(place).iter().any(|shown| shown.id() == record.id());
         if states.is_empty()
             || self.registry.is_terminal
             || !record.facts().places().into_iter().any(is_shown_in)
         {
-            return;
+            return Ok(());
         }
         if let Some((relayed, pane)) = record.relayed().zip(record.pane) {
-            let limit = self.hearing.notifications.entry(pane).or_default();
-            if relayed.has_been_told() || !limit.allows(system::moment(), RELAYED_INTERVAL, RELAYED_BURST) {
-                return;
+            let limit = self.listening.notifications.entry(pane).or_default();
+            if relayed.was_notified() || !limit.allows(system::moment(), RELAYED_INTERVAL, RELAYED_BURST) {
+                return Ok(());
             }
         }
         let at_start = process::environment(record.owner.process.pid);
@@ -45,13 +57,14 @@ impl Watcher<'_> {
             programs: &mut self.programs,
             claim: &mut followed.claim,
         };
-        if (self.notify)(notification) {
-            followed.told = Some((record.since, record.verdict.unseen_answer));
+        if (self.notify)(notification)? {
+            followed.last_notified = Some((record.since, record.verdict.unseen_answer));
         }
         if followed.claim.is_some() {
             self.schedule(Task::ReleaseClaim(record.id()), NOTIFY_DELAY);
         }
         self.schedule(Task::Reap, Duration::ZERO);
+        Ok(())
     }
 
     pub(super) fn reap(&mut self) -> Result<()> {

@@ -14,9 +14,8 @@ use crate::badge::record::Record;
 use crate::badge::sender::Ancestry;
 use crate::state::Action;
 use crate::tmux::PaneId;
-use crate::tmux::states;
 
-impl Watcher<'_> {
+impl Watcher {
     pub(super) fn match_viewers(&mut self) -> Result<()> {
         let records: Vec<Record> =
             self.records().filter(|it| it.background_job().is_some()).cloned().collect();
@@ -55,10 +54,6 @@ impl Watcher<'_> {
 
     fn pane_of(&self, viewer: &Viewer) -> Result<Option<PaneId>> {
         let ancestry = Ancestry::of(viewer.pid, self.registry.server_pid);
-        let Some(root) = ancestry.and_then(|ancestry| ancestry.root_pid()) else { return Ok(None) };
-        Ok(states::panes(&self.registry.server)?
-            .into_iter()
-            .find(|pane| pane.pid == root)
-            .map(|pane| pane.id))
+        ancestry.map_or(Ok(None), |ancestry| ancestry.pane(&self.registry.server))
     }
 }

@@ -17,15 +17,15 @@ use crate::system::{self, process};
 use crate::tmux::states;
 
 /// The screen of an agent that has no status yet is looked at this many times, each wait twice as long as the last.
-const SCREEN_LOOKS: u32 = 8;
-const FIRST_SCREEN_LOOK: Duration = Duration::from_millis(150);
+const SCREEN_READS: u32 = 8;
+const FIRST_SCREEN_READ: Duration = Duration::from_millis(150);
 
-impl Watcher<'_> {
+impl Watcher {
     /// Our own, and that of each agent that runs in a pane already.
     pub(super) fn find_config_dirs(&mut self) {
         self.config_dirs.insert(claude::config_dir());
-        let server_pid = self.registry.server_pid;
-        for pid in process::descendants(server_pid) {
+        let Some(server) = self.server else { return };
+        for pid in process::descendants(server.pid) {
             let config_dir = registry::config_dir_of(&process::environment(pid));
             self.config_dirs.extend(config_dir.filter(|folder| registry::sessions_folder(folder).is_dir()));
         }
@@ -73,8 +73,8 @@ impl Watcher<'_> {
     /// An agent that has no status is only starting, or is held up by a dialog. Its screen tells which.
     fn wait_for_start(&mut self, sighting: &Sighting) -> Result<()> {
         let (pid, now) = (sighting.process.pid, system::moment());
-        let (looks, due) = *self.starting.entry(pid).or_insert((0, now + FIRST_SCREEN_LOOK));
-        if sighting.is_spare || looks == SCREEN_LOOKS {
+        let (reads, due) = *self.starting.entry(pid).or_insert((0, now + FIRST_SCREEN_READ));
+        if sighting.is_spare || reads == SCREEN_READS {
             return Ok(());
         }
         if now < due {
@@ -82,18 +82,18 @@ impl Watcher<'_> {
             return Ok(());
         }
         let ancestry = Ancestry::of(pid, self.registry.server_pid).filter(|it| !it.is_nested(|_| false));
-        let pane = match ancestry.and_then(|ancestry| ancestry.root_pid()) {
-            Some(root) => states::panes(&self.registry.server)?.into_iter().find(|pane| pane.pid == root),
+        let pane = match ancestry {
+            Some(ancestry) => ancestry.pane(&self.registry.server)?,
             None => None,
         };
         let Some(pane) = pane else {
-            self.starting.insert(pid, (SCREEN_LOOKS, now));
+            self.starting.insert(pid, (SCREEN_READS, now));
             return Ok(());
         };
-        let next = now + FIRST_SCREEN_LOOK * 2u32.pow(looks);
-        self.starting.insert(pid, (looks + 1, next));
+        let next = now + FIRST_SCREEN_READ * 2u32.pow(reads);
+        self.starting.insert(pid, (reads + 1, next));
         self.schedule_at(Task::Discover, next);
-        if registry::shows_first_dialog(&self.registry.server.text_of(pane.id)?) {
+        if registry::shows_first_dialog(&self.registry.server.text_of(pane)?) {
             self.adopt(sighting, Mode::Interactive, true)?;
         }
         Ok(())

@@ -18,7 +18,7 @@ use crate::tmux::states::Delivery;
 /// After a key, a process is looked at every [`RETRY_INTERVAL`] for this long, to see whether it stops or goes on.
 const SUSPEND_TIMEOUT: Duration = Duration::from_millis(800);
 
-impl Watcher<'_> {
+impl Watcher {
     pub(super) fn follow(&mut self, id: RecordId) -> Result<()> {
         self.schedule(Task::Forward, Duration::ZERO);
         let is_first_time = self.sessions.get(&id).is_none_or(|followed| followed.record.is_none());
@@ -44,8 +44,9 @@ impl Watcher<'_> {
         if is_first_time && self.sessions.get(&id).is_none_or(|followed| followed.variables.is_empty()) {
             record.has_sent_environment = false;
         }
-        let is_due = record.notify_due.is_some_and(|due| due <= system::moment());
-        let states = if is_due { record.take_notification() } else { Vec::new() };
+        if record.notify_due.is_some_and(|due| due <= system::moment()) {
+            self.sessions.entry(id).or_default().unsent = Some((record.since, record.take_notification()));
+        }
         if let Some(mut file) = file.filter(|file| record != before || file.is_empty()) {
             let _ = file.write(record.encode());
         }
@@ -59,8 +60,7 @@ impl Watcher<'_> {
         }
         self.remember(&record, is_first_time || background_job_changed(&before, &record));
         self.registry.publish_change(&before, &record)?;
-        self.send_notification(&record, states);
-        Ok(())
+        self.announce(&record)
     }
 
     /// Ctrl-Z and `fg` change no file. But they are keys, and the kernel tells when a terminal's keys are read.
@@ -93,7 +93,6 @@ impl Watcher<'_> {
 
     /// On a full disk the hooks manage alone, but the end of the process is still ours to report.
     fn follow_without_record(&mut self, id: RecordId, file: Option<LockedFile>) -> Result<()> {
-        // A file that could not be written to goes when it is first looked at, so its absence says nothing.
         if file.is_none() && !self.sessions.contains_key(&id) {
             // The last hook of a process that was killed can publish after its record has gone.
             if let Some(pane) = id.pane.filter(|_| id.pid != 0 && process::info(id.pid).is_none()) {
@@ -118,6 +117,9 @@ impl Watcher<'_> {
         if let Some(file) = file {
             file.remove();
         }
+        if let Some(owner) = record.as_ref().map(|record| &record.owner) {
+            owner.adapter().inspect(|adapter| adapter.release(owner.process));
+        }
         self.sessions.remove(&id);
         for task in [Task::Follow(id), Task::NoticeKeys(id)] {
             self.poller.forget(task);
@@ -133,7 +135,7 @@ impl Watcher<'_> {
                 return Ok(());
             }
             Some(record) => (record.facts().places(), record.delivery),
-            None => (vec![id.pane.map_or(Place::Paneless, Place::Pane)], Delivery::Await),
+            None => (vec![id.pane.map_or(Place::Paneless, Place::Pane)], Delivery::Wait),
         };
         places.into_iter().try_for_each(|place| self.registry.publish(place, None, delivery))
     }
@@ -143,9 +145,12 @@ impl Watcher<'_> {
         let (id, files) = (record.id(), files_of(record));
         let mut pids = record.owner.adapter().map(Adapter::processes).unwrap_or_default();
         pids.extend([record.owner.process.pid].into_iter().chain(record.pane_pid));
-        let is_at_rest = matches!(record.badge(), None | Some(Badge::Done | Badge::Error | Badge::Loop));
+        let can_poll_slowly = matches!(record.badge(), None | Some(Badge::Done | Badge::Error | Badge::Loop));
         if !self.watch(Task::Follow(id), &files, &pids) {
-            self.schedule(Task::Follow(id), if is_at_rest { RETRY_INTERVAL * 8 } else { RETRY_INTERVAL });
+            self.schedule(
+                Task::Follow(id),
+                if can_poll_slowly { RETRY_INTERVAL * 8 } else { RETRY_INTERVAL },
+            );
         }
         files
     }

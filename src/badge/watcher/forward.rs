@@ -10,11 +10,12 @@ use crate::agent::Mode;
 use crate::badge::entry;
 use crate::badge::record::Record;
 use crate::badge::relay::{self, MOST_HOPS, Outlet, Report};
-use crate::state::Badge;
+use crate::state::{Badge, Urgency};
 use crate::system::{self, process};
+use crate::tmux;
 use crate::tmux::titles::{self, TitledPane};
 
-impl Watcher<'_> {
+impl Watcher {
     /// Each client that runs in a pane of another tmux is an outlet.
     pub(super) fn find_outlets(&mut self, panes: &[TitledPane]) -> Result<()> {
         let mut clients = titles::terminals(&self.registry.server)?;
@@ -44,10 +45,18 @@ impl Watcher<'_> {
             return Ok(());
         }
         let records = self.records_to_forward()?;
+        let has_answer = records.iter().any(|record| record.verdict.unseen_answer.is_some());
         // The newest of equals is reported, so that a second question is news too.
         let rank = |record: &&Record| {
+            let gives_way = has_answer && record.verdict.urgency() == Urgency::SeenError;
             let has_no_answer = record.verdict.unseen_answer.is_none();
-            (record.badge().is_none(), record.badge(), has_no_answer, record.hops(), Reverse(record.since))
+            (
+                record.badge().is_none() || gives_way,
+                record.badge(),
+                has_no_answer,
+                record.hops(),
+                Reverse(record.since),
+            )
         };
         let first = records.iter().min_by_key(rank);
         let report = first.map(|first| self.report_of(first, &records));
@@ -67,10 +76,7 @@ impl Watcher<'_> {
             return Ok(self.registry.records());
         }
         // A server that is ending lists nothing.
-        let entries = match entry::list(&self.registry.server) {
-            Err(error) if crate::tmux::is_timeout(&error) => return Err(error),
-            entries => entries.unwrap_or_default(),
-        };
+        let entries = tmux::or_empty(entry::list(&self.registry.server))?;
         // The outer server follows the background sessions of its own machine itself.
         let is_forwarded = |entry: &entry::Entry, record: &Record| {
             record.hops() < MOST_HOPS && (entry.window.is_some() || record.mode() != Some(Mode::Background))
@@ -83,17 +89,23 @@ impl Watcher<'_> {
 
     fn report_of(&self, first: &Record, all: &[Record]) -> Report {
         let at_work = all.iter().filter_map(Record::badge).filter(|badge| !badge.needs_you());
-        let told = self.sessions.get(&first.id()).and_then(|followed| followed.told);
-        let is_told_here = told == Some((first.since, first.verdict.unseen_answer));
+        // A session at work can outrank one whose shells have outlived its answer, and that answer is still news.
+        let answered = all.iter().filter(|record| record.verdict.unseen_answer.is_some());
+        let news = match answered.max_by_key(|record| record.verdict.unseen_answer) {
+            Some(answered) if !first.badge().is_some_and(Badge::needs_you) => answered,
+            _ => first,
+        };
+        let last_notified = self.sessions.get(&news.id()).and_then(|followed| followed.last_notified);
+        let was_notified_here = last_notified == Some((news.since, news.verdict.unseen_answer));
         Report {
             state: first.badge(),
             behind: if first.badge() == Some(Badge::Done) { at_work.min() } else { None },
             since: first.since,
-            answer: first.verdict.unseen_answer.map(|ended| ended.0.unsigned_abs()),
+            answer: news.verdict.unseen_answer.map(|ended| ended.0.unsigned_abs()),
             agent: first.agent_name().map(String::from),
             host: first.host().map_or_else(relay::this_host, String::from),
             hops: first.hops() + u32::from(!self.registry.is_terminal),
-            is_told: is_told_here || first.relayed().is_some_and(|relayed| relayed.has_been_told()),
+            was_notified: was_notified_here || news.relayed().is_some_and(|relayed| relayed.was_notified()),
         }
     }
 }

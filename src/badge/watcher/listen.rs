@@ -1,4 +1,4 @@
-//! Hearing what programs tell tmux through their panes.
+//! Listening what programs tell tmux through their panes.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -16,14 +16,14 @@ const PAUSE: Duration = Duration::from_millis(10);
 /// After this many changes in quick succession, the panes are read only every [`RETRY_INTERVAL`].
 const BURST: u32 = 20;
 
-impl Watcher<'_> {
+impl Watcher {
     /// The user may have replaced a hook since the last time.
     pub(super) fn install_hooks(&mut self) -> Result<()> {
         if self.server.is_some() {
             titles::install_hooks(&self.registry.server)?;
-            self.hearing.has_title_hook = titles::has_title_hook(&self.registry.server)?;
-            self.hearing.polls_for_reports =
-                !self.hearing.has_title_hook && titles::is_polling_on(&self.registry.server)?;
+            self.listening.has_title_hook = titles::has_title_hook(&self.registry.server)?;
+            self.listening.polls_for_reports =
+                !self.listening.has_title_hook && titles::is_polling_on(&self.registry.server)?;
         }
         self.schedule(Task::Listen, Duration::ZERO);
         Ok(())
@@ -31,25 +31,25 @@ impl Watcher<'_> {
 
     pub(super) fn listen(&mut self) -> Result<()> {
         let server = &self.registry.server;
-        if let Some(listener) = self.hearing.listener.take() {
+        if let Some(listener) = self.listening.listener.take() {
             listener.stop(server);
         }
         let titled: Vec<PaneId> = self.records().filter_map(Record::titled_pane).collect();
         // One listener serves a server, so a sandbox's watcher has none.
         if self.server.is_some() && server.speaks_our_protocol() {
-            let titled = self.hearing.has_title_hook.then_some(&titled[..]);
-            self.hearing.listener = Listener::start(server, titled).ok();
+            let titled = self.listening.has_title_hook.then_some(&titled[..]);
+            self.listening.listener = Listener::start(server, titled).ok();
         }
         self.read_panes()
     }
 
     /// Call it after each sleep.
     pub(super) fn check_listener(&mut self) {
-        if self.hearing.listener.take_if(|listener| listener.has_heard()).is_none() {
+        if self.listening.listener.take_if(|listener| listener.has_heard()).is_none() {
             return;
         }
         let now = system::moment();
-        let is_flood = !self.hearing.changes.allows(now, RETRY_INTERVAL, BURST);
+        let is_flood = !self.listening.changes.allows(now, RETRY_INTERVAL, BURST);
         self.schedule(Task::Listen, if is_flood { RETRY_INTERVAL } else { PAUSE });
         if !is_flood {
             self.schedule(Task::ReadPanes, Duration::ZERO);
@@ -71,8 +71,8 @@ impl Watcher<'_> {
         }
         changed.into_iter().for_each(|id| self.schedule(Task::Follow(id), Duration::ZERO));
         let expects_reports =
-            self.hearing.polls_for_reports || self.records().any(|it| it.relayed().is_some());
-        if (wants_titles || expects_reports) && !self.hearing.has_title_hook {
+            self.listening.polls_for_reports || self.records().any(|it| it.relayed().is_some());
+        if (wants_titles || expects_reports) && !self.listening.has_title_hook {
             self.schedule(Task::ReadPanes, RETRY_INTERVAL * 2);
         }
         if self.server.is_some() {

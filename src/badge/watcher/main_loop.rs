@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::notification::Notification;
-use super::state::{Hearing, RETRY_INTERVAL, Task, Watcher};
+use super::notification::Notify;
+use super::state::{Listening, RETRY_INTERVAL, Task, Watcher};
 use crate::badge::failures::note_failures;
 use crate::badge::registry::Registry;
 use crate::badge::relay::Outlet;
@@ -22,7 +22,7 @@ use crate::tmux::{plugin, titles};
 const HOOK_EXIT: Duration = Duration::from_millis(2);
 
 /// Standard input is the watcher's end of its pipe. For a terminal's records, standard output is that terminal.
-pub fn run(registry: Registry, notify: &dyn Fn(Notification) -> bool) -> Result<()> {
+pub fn run(registry: Registry, notify: Notify) -> Result<()> {
     let _ = nix::unistd::setsid();
     std::env::set_current_dir("/")?;
     system::raise_open_file_limit();
@@ -41,7 +41,7 @@ pub fn run(registry: Registry, notify: &dyn Fn(Notification) -> bool) -> Result<
         ignored: Vec::new(),
         starting: HashMap::new(),
         inherited: HashSet::new(),
-        hearing: Hearing::default(),
+        listening: Listening::default(),
         outlets: HashMap::new(),
         notify,
         programs: Vec::new(),
@@ -60,7 +60,7 @@ pub fn run(registry: Registry, notify: &dyn Fn(Notification) -> bool) -> Result<
     Ok(())
 }
 
-impl Watcher<'_> {
+impl Watcher {
     /// False if it is told to leave.
     fn take_messages(&mut self) -> bool {
         for message in self.inbox.messages() {
@@ -69,6 +69,9 @@ impl Watcher<'_> {
                 Message::Variable(id, name, value) => {
                     self.sessions.entry(id).or_default().variables.insert(name, value);
                     self.schedule(Task::Follow(id), HOOK_EXIT);
+                }
+                Message::ForgetVariables(id) => {
+                    self.sessions.get_mut(&id).into_iter().for_each(|followed| followed.variables.clear());
                 }
                 Message::Rescan => {
                     self.schedule(Task::Rescan, Duration::ZERO);
@@ -151,7 +154,7 @@ impl Watcher<'_> {
 
     fn sleep(&mut self) {
         let timeout = self.timers.values().min().map(|due| system::moment().until(*due));
-        let listener = self.hearing.listener.as_ref().map(AsFd::as_fd);
+        let listener = self.listening.listener.as_ref().map(AsFd::as_fd);
         let inputs: Vec<_> = listener.into_iter().chain([self.inbox.0.as_fd()]).collect();
         for task in self.poller.wait(&inputs, timeout) {
             self.schedule(task, Duration::ZERO);

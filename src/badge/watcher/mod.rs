@@ -3,7 +3,7 @@
 
 mod announce;
 mod background;
-mod clients;
+mod codex;
 mod discover;
 mod follow;
 mod forward;

@@ -3,9 +3,14 @@
 use std::fs::File;
 use std::process::Child;
 
+use anyhow::Result;
+
 use crate::badge::record::Record;
 use crate::badge::registry::Registry;
 use crate::state::Badge;
+
+/// Sends it, and returns whether a tmux further out need not notify too.
+pub type Notify = fn(Notification) -> Result<bool>;
 
 /// A change that has stood long enough to be told.
 pub struct Notification<'a> {

@@ -10,13 +10,13 @@ use crate::system::process::{self, Process};
 use crate::tmux::states;
 use crate::tmux::titles::TitledPane;
 
-impl Watcher<'_> {
+impl Watcher {
     /// tmux keeps a path after its program has ended, so only a change of it counts.
     pub(super) fn take_reports(&mut self, panes: &[TitledPane]) -> Result<()> {
-        let is_first_reading = self.hearing.paths.is_none();
-        let mut known = self.hearing.paths.take().unwrap_or_default();
+        let is_first_reading = self.listening.paths.is_none();
+        let mut known = self.listening.paths.take().unwrap_or_default();
         known.retain(|id, _| panes.iter().any(|pane| pane.id == *id));
-        self.hearing.notifications.retain(|id, _| known.contains_key(id));
+        self.listening.notifications.retain(|id, _| known.contains_key(id));
         let mut outcome = Ok(());
         for pane in panes {
             let earlier = known.insert(pane.id, pane.report.clone()).unwrap_or_default();
@@ -28,7 +28,7 @@ impl Watcher<'_> {
                 }
             }
         }
-        self.hearing.paths = Some(known);
+        self.listening.paths = Some(known);
         outcome
     }
 
@@ -44,6 +44,8 @@ impl Watcher<'_> {
         let earlier = relayed.into_iter().next();
 
         let mut current = earlier.clone().filter(|record| !record.owner.has_ended());
+        // At the first reading, a report that is older than the program is a leftover. If the sender's clock is
+        // behind, the badge then waits for the next report.
         if let Some(report) = &report
             && current.as_ref().is_none_or(|record| !process::is_in_foreground(record.owner.process.pid))
             && let Some(program) = process::foreground_program(pane.pid)
@@ -67,7 +69,7 @@ impl Watcher<'_> {
         let Some(mut facts) = states::facts(&registry.server, registry.server_pid, Some(pane.id))? else {
             return Ok(None);
         };
-        // Neither says anything about the far side.
+        // The local pane's folder and badge are not the remote session's.
         facts.cwd = None;
         facts.badge = None;
         let record =

@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use std::process::Child;
 use std::time::Duration;
 
-use super::notification::Notification;
+use super::notification::Notify;
 use super::rate_limit::RateLimit;
 use crate::badge::record::Record;
 use crate::badge::record_id::RecordId;
 use crate::badge::registry::Registry;
 use crate::badge::relay::Outlet;
 use crate::badge::wake_pipe::Inbox;
-use crate::state::{Millis, Moment};
+use crate::state::{Badge, Millis, Moment};
 use crate::system::process::Process;
 use crate::system::{self, Poller};
 use crate::tmux::PaneId;
@@ -57,7 +57,7 @@ pub(super) enum Task {
     ReleaseClaim(RecordId),
 }
 
-pub(super) struct Watcher<'a> {
+pub(super) struct Watcher {
     pub registry: Registry,
     /// `None` in a sandbox, which hides it.
     pub server: Option<Process>,
@@ -74,18 +74,17 @@ pub(super) struct Watcher<'a> {
     pub starting: HashMap<u32, (u32, Moment)>,
     /// Panes whose records were another version's. What such a pane shows is all that is known of it.
     pub inherited: HashSet<PaneId>,
-    pub hearing: Hearing,
+    pub listening: Listening,
     /// The terminals that lead to another tmux: each by its client's process id, or our own as 0.
     pub outlets: HashMap<u32, Outlet>,
-    /// It returns whether a tmux further out need not notify too.
-    pub notify: &'a dyn Fn(Notification) -> bool,
+    pub notify: Notify,
     /// The programs that notifications have started.
     pub programs: Vec<Child>,
 }
 
 /// How the watcher learns of what programs tell tmux through their panes.
 #[derive(Default)]
-pub(super) struct Hearing {
+pub(super) struct Listening {
     pub listener: Option<Listener>,
     /// Without it the panes have to be polled.
     pub has_title_hook: bool,
@@ -103,7 +102,7 @@ pub(super) struct Hearing {
 pub(super) struct Followed {
     /// From which its file is restored, if that is deleted.
     pub record: Option<Record>,
-    /// Its part in its pane's state, when that was last set to be verified.
+    /// The state for which a [`Task::Verify`] was last scheduled.
     pub verified: PaneState,
     /// The variables that its hooks get beyond those that its process was started with.
     pub variables: HashMap<String, String>,
@@ -111,13 +110,15 @@ pub(super) struct Followed {
     pub keys_matter_until: Option<Moment>,
     /// Its pane's title, if its adapter reads that.
     pub title: Option<String>,
+    /// The start of the state that a notification is due for, and what it could be about. It waits while tmux stalls.
+    pub unsent: Option<(Millis, Vec<Badge>)>,
     /// The start of the state, and the answer, that its last notification was about.
-    pub told: Option<(Millis, Option<Moment>)>,
-    /// The lock of [`Notification::claim`].
+    pub last_notified: Option<(Millis, Option<Moment>)>,
+    /// The lock of [`super::Notification::claim`].
     pub claim: Option<File>,
 }
 
-impl Watcher<'_> {
+impl Watcher {
     /// Does the task after this long at the latest.
     pub fn schedule(&mut self, task: Task, delay: Duration) {
         self.schedule_at(task, system::moment() + delay);

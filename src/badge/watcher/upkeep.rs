@@ -23,28 +23,29 @@ const LEAVE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Ends every watcher of the server, and takes away its records and badges.
 pub fn clear_all(registry: &Registry) -> Result<()> {
-    let names = own_files(registry);
+    let names = registry.own_names();
     dismiss_watchers(registry, &names);
     for name in names {
         registry.path(name).map(fs::remove_file);
     }
     for pane in states::panes(&registry.server)?.iter().filter(|pane| pane.state != PaneState::default()) {
-        registry.publish(Place::Pane(pane.id), None, Delivery::Await)?;
+        registry.publish(Place::Pane(pane.id), None, Delivery::Wait)?;
     }
-    registry.publish(Place::Paneless, None, Delivery::Await)
+    registry.publish(Place::Paneless, None, Delivery::Wait)
 }
 
-impl Watcher<'_> {
+impl Watcher {
     /// Ends the watchers of other versions, and removes their records and what dead servers have left.
     pub(super) fn take_over_from_predecessors(&mut self) {
         let registry = &self.registry;
-        let mut foreign = own_files(registry);
+        let mut foreign = registry.own_names();
         foreign.retain(|name| match RecordId::parse(name) {
             Some(id) => registry.is_of_another_version(id),
             None => !name.contains(&format!("-{VERSION}.")),
         });
         dismiss_watchers(registry, &foreign);
         for name in foreign {
+            // Every version's records start with their pane's number.
             self.inherited
                 .extend(name.split(['-', '.']).next().and_then(|pane| pane.parse().ok()).map(PaneId));
             registry.path(name).map(fs::remove_file);
@@ -60,7 +61,7 @@ impl Watcher<'_> {
     /// False once the server has ended.
     pub(super) fn check_surroundings(&mut self) -> bool {
         if self.server.is_some_and(|server| !server.is_alive()) {
-            for name in own_files(&self.registry) {
+            for name in self.registry.own_names() {
                 self.registry.path(name).map(fs::remove_file);
             }
             return false;
@@ -149,21 +150,15 @@ impl Watcher<'_> {
             if shown.is_empty() && self.inherited.contains(&pane.id) {
                 self.registry.act_on_pane(pane.id, |_| Some(Action::Set(pane.state.badge)))?;
             } else {
-                self.registry.publish(Place::Pane(pane.id), None, Delivery::Await)?;
+                self.registry.publish(Place::Pane(pane.id), None, Delivery::Wait)?;
             }
         }
         if only.is_none() {
             self.inherited.clear();
-            self.registry.publish(Place::Paneless, None, Delivery::Await)?;
+            self.registry.publish(Place::Paneless, None, Delivery::Wait)?;
         }
         Ok(())
     }
-}
-
-/// The names of this server's files, without the server's process id in front.
-fn own_files(registry: &Registry) -> Vec<String> {
-    let prefix = format!("{}-", registry.server_pid);
-    registry.file_names().iter().filter_map(|name| Some(name.strip_prefix(&prefix)?.to_owned())).collect()
 }
 
 /// Each FIFO among these files has a watcher at its other end, which is told to leave and waited for.

@@ -21,7 +21,7 @@ pub struct Work {
     pub(super) times: TurnTimes,
     pub(super) dialogs: Dialogs,
     /// Since when a dialog has been open that the status does not show.
-    pub(super) hidden_dialog: Option<Moment>,
+    pub(super) dialog_outside_status: Option<Moment>,
     pub(super) background: Background,
     /// When the wake-ups were last listed in full. What was scheduled before that is in the list, or is gone.
     pub(super) wakeups_listed: Option<Moment>,

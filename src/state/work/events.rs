@@ -18,7 +18,7 @@ impl Work {
             // These two only confirm what other events have said.
             is_new = !matches!(event, Event::Closed { .. } | Event::LongIdle);
             self.latest_event = Some(at);
-            self.hidden_dialog.take_if(|_| is_new);
+            self.dialog_outside_status.take_if(|_| is_new);
         }
         match event {
             Event::Status(status) => is_new = self.take_status(status, at),
@@ -78,6 +78,7 @@ impl Work {
             Event::Scheduled(wakeup) => self.background.schedule(wakeup),
             Event::Unscheduled { id } => self.background.wakeups.retain(|wakeup| wakeup.id != id),
             Event::Fired { id, is_self_paced } => self.take_fire(&id, is_self_paced, at),
+            Event::LoopStopped => self.background.cancel_wakeups(WakeupKind::SelfPaced),
             Event::WakeupsListed(wakeups) => {
                 self.background.replace_wakeups(false, wakeups);
                 self.wakeups_listed = Some(at);
@@ -103,7 +104,9 @@ impl Work {
                 WakeupKind::SelfPaced => came_before(self.times.ended.max(self.started)),
                 WakeupKind::Once | WakeupKind::Recurring => came_before(self.wakeups_listed),
             },
-            Event::Fired { .. } | Event::WakeupsListed(_) => came_before(self.wakeups_listed),
+            Event::Fired { .. } | Event::LoopStopped | Event::WakeupsListed(_) => {
+                came_before(self.wakeups_listed)
+            }
             Event::Requested | Event::Queued(_) => came_before(self.started),
             Event::TeammateStarted | Event::SubagentStarted { .. } if self.in_turn() => {
                 came_before(self.started)
@@ -125,6 +128,7 @@ impl Work {
                 self.times.requested = Some(at);
             }
         }
+        // A prompt that is typed during a turn has that turn's id. The same digest again is a repeat, and another is queued.
         let current = &self.turn.prompt;
         let is_same_turn = prompt.turn.is_some() && (current.turn == prompt.turn || current.turn.is_none());
         if !is_same_turn || !matches!(self.phase, Phase::Running { .. }) {
@@ -173,7 +177,7 @@ impl Work {
                 if matches!(reading.status.activity, Activity::Idle | Activity::Shell)
                     && reading.since + UNCONFIRMED_TURN <= at =>
             {
-                self.hidden_dialog = Some(at);
+                self.dialog_outside_status = Some(at);
             }
             _ => {}
         }

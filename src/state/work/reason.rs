@@ -9,8 +9,7 @@ use crate::state::tuning::{BRIEF_WORK, SIGNAL_SKEW};
 use crate::state::verdict::Reason;
 
 impl Work {
-    /// `is_error_dismissed` lets what is behind an error show.
-    pub fn reason(&self, now: Moment, is_error_dismissed: bool) -> Reason {
+    pub fn reason(&self, now: Moment) -> Reason {
         let has_failed = matches!(self.ending(), Some(Ending::Failed(_)));
         let goes_on = self.in_turn() && self.turn.has_queue;
         if self.activity() == Some(Activity::Parked) {
@@ -21,7 +20,7 @@ impl Work {
             reason
         } else if has_failed && self.background.has_wakeup(WakeupKind::Retry) {
             Reason::RetryPending
-        } else if has_failed && !goes_on && !is_error_dismissed {
+        } else if has_failed && !goes_on {
             Reason::Failed
         } else {
             self.reason_by_phase()
@@ -44,14 +43,15 @@ impl Work {
 
     /// Nothing tells when such a dialog is answered, so it stands until the user has been there.
     pub fn take_look(&mut self) {
-        self.hidden_dialog = None;
+        self.dialog_outside_status = None;
     }
 
     pub fn awaits_look(&self) -> bool {
-        self.hidden_dialog.is_some()
+        self.dialog_outside_status.is_some()
     }
 
-    fn reason_by_phase(&self) -> Reason {
+    /// What shows when no dialog is open and nothing has failed, or the error has been dismissed.
+    pub fn reason_by_phase(&self) -> Reason {
         let has_wakeups = !self.background.wakeups.is_empty();
         match self.phase {
             _ if self.is_suspended && (self.in_turn() || has_wakeups) => Reason::Suspended,
@@ -80,7 +80,7 @@ impl Work {
             (Activity::InDialog, Phase::Running { since }) if reading.since > since => {
                 Some((reading.since + SIGNAL_SKEW, Reason::NoticeOpen))
             }
-            _ => self.hidden_dialog.map(|since| (since, Reason::NoticeOpen)),
+            _ => self.dialog_outside_status.map(|since| (since, Reason::NoticeOpen)),
         }
     }
 }

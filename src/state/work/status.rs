@@ -33,7 +33,7 @@ impl Work {
     }
 
     fn follow_activity(&mut self, before: Activity, after: Activity, at: Moment) {
-        self.hidden_dialog = None;
+        self.dialog_outside_status = None;
         if before == Activity::Asking && after != Activity::Asking {
             self.dialogs = Dialogs::default();
         }
@@ -43,7 +43,7 @@ impl Work {
         if matches!(after, Activity::Idle | Activity::Shell) {
             self.subagents_at_work.clear();
         }
-        // From busy to busy, it was idle in between.
+        // Busy with a new stamp means that it was idle between our two readings.
         let has_rested = matches!(before, Activity::Busy | Activity::Shell | Activity::Idle);
         match (after, self.phase) {
             (Activity::Parked, _) => {

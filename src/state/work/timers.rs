@@ -55,8 +55,9 @@ impl Work {
     fn timer_at_rest(&self) -> Option<(Moment, Timer)> {
         let expiry = self.background.next_expiry().map(|due| (due, Timer::ExpireWakeups));
         let Some(Reading { status, since }) = self.reading else { return expiry };
-        let is_unexplained = !self.background.tasks.can_keep_status_busy()
-            && self.latest_event.is_none_or(|latest| latest < since || self.times.began.is_none());
+        let is_busy_since_last_turn =
+            self.latest_event.is_none_or(|latest| latest < since || self.times.began.is_none());
+        let is_unexplained = is_busy_since_last_turn && !self.background.tasks.can_keep_status_busy();
         match status.activity {
             Busy if is_unexplained => Some((since + BRIEF_WORK, Timer::BeginLocalWork)),
             Idle | Shell if self.surviving_tasks() != self.background.tasks => {
@@ -120,6 +121,7 @@ impl Work {
         match self.activity() {
             Some(Idle) => Tasks::default(),
             Some(Shell) => Tasks { shells: tasks.shells.max(1), ..Tasks::default() },
+            // Busy between turns means that a subagent works, unless idle teammates explain it.
             Some(Busy | Asking) if tasks.teammates == 0 || !self.subagents_at_work.is_empty() => {
                 Tasks { subagents: tasks.subagents.max(1), ..tasks }
             }

@@ -1,7 +1,7 @@
 //! Wiring the agents besides Claude Code, each through its own folder of plugins or its own command.
 
 use std::fs::{self, Permissions};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -14,6 +14,7 @@ use crate::agent::claude::plugin_files::data_dir;
 use crate::agent::codex::plugin as codex;
 use crate::system::programs::which;
 use crate::system::replace_file;
+use crate::system::replace_link;
 use crate::text::short_path;
 
 /// What the hooks run. It is a link, so that they need not change when the binary moves.
@@ -90,9 +91,7 @@ fn link(binary: &Path) -> Result<()> {
     if fs::read_link(program()).is_ok_and(|target| target == binary) {
         return Ok(());
     }
-    fs::create_dir_all(folder())?;
-    let _ = fs::remove_file(program());
-    symlink(binary, program()).with_context(|| format!("cannot make the link {}", program().display()))
+    replace_link(&program(), binary).with_context(|| format!("cannot make the link {}", program().display()))
 }
 
 fn run_codex(arguments: &[String]) -> Result<()> {

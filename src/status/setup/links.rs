@@ -1,14 +1,14 @@
 //! Links to the binaries: in the data folder for the hooks, and from there into `~/.local/bin` for the user.
 
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::{env, fs, process};
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 
 use super::changes::Changes;
 use crate::agent::claude::plugin_files::data_dir;
-use crate::system::{status_binary, which};
+use crate::system::programs::STATUS_VARIABLE;
+use crate::system::{replace_link, status_binary, which};
 use crate::text::short_path;
 
 pub const STATUS: &str = "claude-status";
@@ -16,7 +16,7 @@ pub const SESSIONS: &str = "claude-sessions";
 
 /// The binary that the user has chosen with `CLAUDE_STATUS_BIN`. It gets no links.
 pub fn named_binary() -> Option<PathBuf> {
-    std::path::absolute(env::var_os("CLAUDE_STATUS_BIN")?).ok().filter(|binary| binary.is_file())
+    std::path::absolute(env::var_os(STATUS_VARIABLE)?).ok().filter(|binary| binary.is_file())
 }
 
 /// A link to the checkout from which `claude-status.tmux` installed us. It dangles once TPM has removed the plugin.
@@ -79,14 +79,8 @@ fn put_on_path(name: &str, changes: &mut Changes) -> Result<()> {
     Ok(())
 }
 
-/// Renamed into place, because a hook may be looking at this moment.
 fn link(path: &Path, target: &Path, changes: &mut Changes) -> Result<()> {
-    let draft = path.with_extension(process::id().to_string());
-    path.parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| symlink(target, &draft))
-        .and_then(|()| fs::rename(&draft, path))
-        .with_context(|| format!("cannot make the link {}", path.display()))?;
+    replace_link(path, target).with_context(|| format!("cannot make the link {}", path.display()))?;
     changes.add(format!("Linked {} to {}", short_path(path), short_path(target)));
     Ok(())
 }

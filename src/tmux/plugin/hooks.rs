@@ -110,7 +110,7 @@ fn all() -> [(&'static str, String); 10] {
         ("window-unlinked", states::count().to_string()),
         ("after-set-option", refresh_soon_if(&(tabs::changed() + &summary::is_outdated()))),
         ("after-bind-key", refresh_soon_if("1")),
-        // Those two do not fire before there is a session, and so miss the rest of tmux.conf at the server's start.
+        // The two hooks above do not fire before there is a session, and so miss the rest of tmux.conf at the start.
         ("session-created", refresh_soon_if(&equal("#{S:x}", "x"))),
     ]
 }

@@ -12,11 +12,11 @@ use crate::badge::sender::Ancestry;
 use crate::system::process;
 use crate::tmux::titles::TitledPane;
 
-impl Watcher<'_> {
+impl Watcher {
     /// Gives a record to the Codex client of each pane that has a new title and no agent.
     pub(super) fn find_clients(&mut self, panes: &[TitledPane]) -> Result<()> {
         let titles = panes.iter().map(|pane| (pane.id, pane.title.clone())).collect();
-        let earlier = std::mem::replace(&mut self.hearing.titles, titles);
+        let earlier = std::mem::replace(&mut self.listening.titles, titles);
         let has_agent = |pane: &TitledPane| {
             self.records().any(|it| it.pane == Some(pane.id) && it.facts().claim == Claim::Interactive)
         };
