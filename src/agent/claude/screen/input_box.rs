@@ -3,7 +3,7 @@
 use ratatui::style::Modifier;
 use ratatui::text::Line;
 
-use super::text::{is_rule, without_spaces};
+use super::text::{is_rule, is_top_of_panel, without_spaces};
 use crate::ansi;
 
 /// It follows the mark at the start of the box. Earlier prompts and a menu's pointer have an ordinary space.
@@ -71,8 +71,8 @@ impl InputBox {
         }
         let end = lines[..last_rule].iter().rposition(|line| !is_rule(line))? + 1;
         let Some(start) = lines[..end].iter().rposition(|line| !is_indented(line)) else {
-            return Some(Self::new(lines, 0, end, BoxContent::Unclear))
-                .filter(|found| !found.text().is_empty());
+            let found = Self::new(lines, 0, end, BoxContent::Unclear);
+            return (!found.text().is_empty() && !is_top_of_panel(&lines[end])).then_some(found);
         };
         if is_rule(&lines[start]) && lines[start].contains('↑') {
             return Some(Self::new(lines, start + 1, end, BoxContent::Text));
@@ -132,9 +132,10 @@ fn without_hint(line: &Line) -> String {
         let is_after_mark = line.spans[..*index].iter().any(|span| !span.content.is_empty());
         has(*index, Modifier::DIM) && is_after_mark && !line.spans[*index].content.trim().is_empty()
     };
-    let Some(hint) = (0..line.spans.len()).find(is_hint).filter(|_| mark(&text).is_some()) else {
+    if mark(&text).is_none() {
         return text;
-    };
+    }
+    let Some(hint) = (0..line.spans.len()).find(is_hint) else { return text };
     let end = if has(hint - 1, Modifier::REVERSED) { hint - 1 } else { hint };
     line.spans[..end].iter().map(|span| &*span.content).collect()
 }
@@ -183,6 +184,12 @@ mod tests {
     fn a_stash_is_seen_beside_a_long_notice() {
         let screen = "  tmux focus-events off · add… · draft stashed\n────\n❯\u{a0}two\n────";
         assert!(InputBox::find(screen).unwrap().has_stash);
+    }
+
+    #[test]
+    fn the_end_of_a_reply_above_a_panel_is_no_box() {
+        assert_eq!(content("\n  ⎿  Session renamed to: x\n▔▔▔▔\n  Settings  Usage\n\n  esc to close"), None);
+        assert_eq!(content("  the end of a tall draft\n────\n  ? for shortcuts"), Some(BoxContent::Unclear));
     }
 
     #[test]

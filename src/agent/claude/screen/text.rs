@@ -13,7 +13,12 @@ pub fn without_spaces(text: &str) -> String {
 
 /// Whether the line is a solid rule across the pane, with which a dialog or the prompt box begins.
 pub(super) fn is_rule(line: &str) -> bool {
-    line.starts_with("──") || line.starts_with('▔') || line.trim_end() == "─"
+    line.starts_with("──") || is_top_of_panel(line) || line.trim_end() == "─"
+}
+
+/// Whether the line is the upper edge of a panel, such as that of `/cost`. The prompt box never has this kind of rule.
+pub(super) fn is_top_of_panel(line: &str) -> bool {
+    line.starts_with('▔')
 }
 
 /// A line of a dialog without its frame. `None` if nothing else is on it.
