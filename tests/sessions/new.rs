@@ -114,7 +114,8 @@ fn permissions_are_asked_for_and_an_installed_plugin_is_not_loaded_twice() {
     ]));
     let session = world.start(&["--", "deploy"]);
 
-    pane_of(&world.isolated(), &session).wait_for_badge("question");
+    let server = world.isolated();
+    pane_of(&server, &session).wait_for_badge("question");
     let arguments =
         stdout_of(world.home.command("ps").args(["-ww", "-o", "args=", "-p", &session["pid"].to_string()]));
     assert_eq!(arguments.matches("--plugin-dir").count(), 1, "{arguments}");
