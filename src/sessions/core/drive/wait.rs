@@ -139,7 +139,14 @@ pub fn follow(
         }
         at_rest_since = progress.is_at_rest.then(|| at_rest_since.unwrap_or_else(Instant::now));
         if progress.is_asking {
-            report_dialog_or_sleep(driver, time_left(progress.since, DIALOG_DELAY))?;
+            let waited = report_dialog_or_sleep(driver, time_left(progress.since, DIALOG_DELAY));
+            if waited.as_ref().is_err_and(|cause| matches!(cause.downcast_ref(), Some(Outcome::NeedsYou(_))))
+            {
+                // The call behind the dialog may have reached the transcript only while the dialog was being read.
+                let (progress, events) = catch_up(driver, job)?;
+                each(driver, &progress, events)?;
+            }
+            waited?;
         } else if progress.is_at_rest && is_overdue {
             return Ok(job.final_outcome(progress.ending.as_ref()));
         } else {
