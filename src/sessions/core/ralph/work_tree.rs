@@ -107,7 +107,9 @@ impl WorkTree {
     }
 
     pub fn save_state(&self, state: &LoopState) -> Result<()> {
-        Store::new(self.state_path(), STATE_VERSION).save(state)
+        let save = || Store::new(self.state_path(), STATE_VERSION).save(state);
+        // A round's `git clean` can remove the folder in the middle of a write. The second try makes it again.
+        save().or_else(|_| save())
     }
 
     pub fn save_record(&self, record: &LoopRecord) -> Result<()> {
