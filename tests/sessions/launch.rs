@@ -86,3 +86,13 @@ fn new_loads_the_skills() {
     world.start(&["--", "hello"]);
     assert_has(&world.request_with("hello").body.to_string(), "tmux-sessions:panes");
 }
+
+#[test]
+fn a_project_whose_tmux_session_closes_during_a_start_gets_another() {
+    let world = World::fake();
+    world.start(&[world.home.folder("keeps-the-server").to_str().unwrap()]);
+    let (first, server) = (world.start(&[]), world.isolated());
+    let close = "set-hook -gu after-list-sessions ; kill-session -t =project";
+    server.run(&["set-hook", "-g", "after-list-sessions", close]);
+    assert_eq!(world.start(&[])["where"], first["where"]);
+}

@@ -36,11 +36,16 @@ pub fn start(launch: &Launch, server: &Server) -> Result<Pane> {
         );
     }
     let pane = PreparedServer::with(server, |prepared| {
-        let destination = prepared.destination(&launch.folder);
-        let pane = match pool::take(prepared, launch, &spec) {
-            Some(spare) => prepared.adopt(&destination, spare, &spec)?,
-            None => prepared.open(&destination, launch.window_name(), &spec)?,
+        let open_in = |destination| match pool::take(prepared, launch, &spec) {
+            Some(spare) => prepared.adopt(&destination, spare, &spec),
+            None => prepared.open(&destination, launch.window_name(), &spec),
         };
+        let destination = prepared.destination(&launch.folder);
+        let pane = open_in(destination.clone()).or_else(|error| {
+            // The project's tmux session closes a moment after its last Claude has ended, which may have been just now.
+            let now = prepared.destination(&launch.folder);
+            if now == destination { Err(error) } else { open_in(now) }
+        })?;
         // A pool that cannot be filled costs only time.
         let _ = pool::refill(prepared, launch, &spec);
         Ok(pane)

@@ -13,6 +13,7 @@ use crate::tmux::{PaneId, Script, Server, TmuxVariable};
 const PROJECT: &str = "@claude_project";
 
 /// A session by its id, or one that is yet to be made.
+#[derive(Clone, PartialEq)]
 pub enum Destination {
     Existing(String),
     New { name: String, project: Option<String> },
