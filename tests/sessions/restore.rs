@@ -156,3 +156,16 @@ fn the_shell_that_restore_is_typed_in_is_left_alone_and_windows_keep_their_names
     assert_eq!(["main:1", "main:2"].map(|window| server.expand(window, "#W")), ["renamed", "web"]);
     assert!(!screen.contains(" host "), "{screen}");
 }
+
+#[test]
+fn a_conversation_of_another_account_is_resumed_after_its_transcript_has_moved() {
+    let world = World::fake();
+    let work = world.home.folder("work");
+    let session = started(world.command(&["new", "-d", "--json"]).env("CLAUDE_CONFIG_DIR", &work));
+    world.reboot(&world.isolated());
+    let folder = std::path::Path::new(text(&session["transcript"])).parent().unwrap();
+    fs::rename(folder, work.join("projects/-a-worktree")).unwrap();
+
+    world.run(&["restore"]);
+    assert!(world.arguments_of(&world.list(&[])[0]).contains(&format!("--resume={}", text(&session["id"]))));
+}

@@ -201,9 +201,7 @@ impl Follower {
 
 /// A conversation that was resumed from another folder stays where it was, and one that changes folder moves.
 fn with_real_transcript(mut session: Session) -> Session {
-    if !session.transcript.exists()
-        && let Some(path) = history::locate(&session.id)
-    {
+    if let Some(path) = history::moved_to(&session.transcript) {
         session.transcript = path;
     }
     session

@@ -182,7 +182,7 @@ fn launch(saved: &SavedSession, this_provider: bool) -> Result<Launch> {
         Some(own) => ProviderChoice::Exactly(own.clone()),
         None => ProviderChoice::Callers,
     };
-    if saved.transcript.exists() || history::locate(&saved.id).is_some() {
+    if saved.transcript.exists() || history::moved_to(&saved.transcript).is_some() {
         launch.resume = Some(saved.id.clone());
         // The conversation keeps its name, which `/rename` may have changed.
         launch.options.name.take_if(|name| *name != saved.name);
