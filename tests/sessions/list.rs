@@ -177,3 +177,13 @@ fn the_sessions_of_several_accounts_are_listed_together() {
     world.configure("[accounts]\nwork = 'relative'\n");
     assert_has(&failure(&mut world.command(&["ls"])).1, "must start with / or ~/");
 }
+
+#[test]
+fn windows_are_sorted_by_their_numbers() {
+    let world = World::fake();
+    let server = Server::with_config(&world.home, "set -g base-index 8");
+    for _ in 0..2 {
+        stdout_of(&mut world.command_in(&server.pane("%0"), &["new", "-d"]));
+    }
+    assert_eq!(world.column("where", &["--sort", "where"]), ["main:9", "main:10"]);
+}

@@ -95,9 +95,15 @@ impl Column {
                 // Finished headless runs, such as the rounds of a Ralph loop, would bury the conversations.
                 (session.state == State::Closed && session.kind == Kind::Headless, session.urgency())
             }),
-            Self::Where => {
-                sessions.sort_by_cached_key(|session| (session.process.is_none(), session.location()))
-            }
+            Self::Where => sessions.sort_by_cached_key(|session| {
+                let place = session.place.as_ref();
+                let name = place.map(|place| place.session.clone()).or_else(|| session.location());
+                (
+                    session.process.is_none(),
+                    name,
+                    place.and_then(|place| place.window_index.parse::<u32>().ok()),
+                )
+            }),
             Self::Project => {
                 sessions
                     .sort_by_cached_key(|it| (Project::of(&it.cwd).name().to_lowercase(), it.cwd.clone()));
