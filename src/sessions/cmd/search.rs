@@ -15,7 +15,7 @@ use crate::agent::claude::history::{Match, Phrase};
 use crate::sessions::core::listing::Listing;
 use crate::sessions::core::project::Project;
 use crate::sessions::core::session::{Kind, Session};
-use crate::sessions::core::{conversations, live, popup, servers};
+use crate::sessions::core::{conversations, live, popup};
 use crate::sessions::ui::excerpt::Excerpt;
 use crate::sessions::ui::{output, session_table};
 use crate::text;
@@ -58,9 +58,7 @@ pub fn run(Arguments { text, project, json }: Arguments) -> Result<u8> {
         running.iter_mut().for_each(live::add_details);
         results.push((running.unwrap_or_else(|| Session::closed(summary)), found));
     }
-    results.retain(|(session, _)| {
-        session.process.is_none() || servers::is_in_scope(session.pane.as_ref().map(|pane| &pane.server))
-    });
+    results.retain(|(session, _)| session.is_in_scope());
     results.retain(|(session, _)| project.as_ref().is_none_or(|project| project.holds(&session.cwd)));
     // The sort is stable, so the newest stay first within each group.
     results.sort_by_key(|(session, _)| session.kind == Kind::Headless);

@@ -26,3 +26,8 @@ pub fn repository(folder: &Path) -> Option<&Path> {
     // Some sandboxes leave an empty `.git` folder behind, which git does not take for a repository either.
     parents.find(|parent| parent.join(".git/HEAD").exists() || parent.join(".git").is_file())
 }
+
+/// The root of the git work tree around a folder, or else the folder itself.
+pub fn checkout(folder: &Path) -> &Path {
+    if folder.is_absolute() { repository(folder).unwrap_or(folder) } else { folder }
+}

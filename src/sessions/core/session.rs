@@ -5,6 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use super::servers;
 use crate::agent::claude::{self, history::Summary};
 use crate::badge::Pane;
 use crate::state::{Badge, Millis, Urgency};
@@ -102,6 +103,11 @@ impl State {
         badge.map_or(Self::Idle, Self::Badge)
     }
 
+    /// Whether a dialog waits for an answer.
+    pub fn is_blocked(self) -> bool {
+        matches!(self, Self::Badge(Badge::Question | Badge::Plan))
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Badge(badge) => badge.name(),
@@ -179,6 +185,11 @@ impl Session {
     /// Whether this process was started in the session's pane.
     pub fn is_here(&self) -> bool {
         self.pane.as_ref().is_some_and(is_here)
+    }
+
+    /// False if `--isolated` leaves it out, because it runs outside the isolated server.
+    pub fn is_in_scope(&self) -> bool {
+        self.process.is_none() || servers::is_in_scope(self.pane.as_ref().map(|pane| &pane.server))
     }
 
     /// Where it runs, such as `work:2`, `background` or `terminal`. `None` if it is closed.

@@ -1,9 +1,5 @@
 //! The environment variables with which we mark the processes that we start.
 
-use std::collections::HashMap;
-
-use crate::system::process;
-
 /// Holds the flags that we started a Claude with, as JSON.
 pub const OPTIONS: &str = "CLAUDE_SESSIONS_OPTIONS";
 /// Holds the provider that we started a Claude with, as JSON. A launch command may go on to change the variables.
@@ -18,10 +14,3 @@ pub const ROLE: &str = "CLAUDE_SESSIONS_ROLE";
 pub const REMOTE: &str = "remote";
 /// The role of a Claude that shows one panel and ends. It is not listed.
 pub const PANEL: &str = "panel";
-
-/// Those of the named variables that a process was started with.
-pub fn of_process(pid: u32, names: &[&'static str]) -> HashMap<&'static str, String> {
-    let all = process::environment(pid);
-    let pairs = all.iter().filter_map(|pair| pair.split_once('='));
-    pairs.filter_map(|(name, value)| Some((*names.iter().find(|it| **it == name)?, value.into()))).collect()
-}

@@ -7,13 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::paths;
 use crate::agent::claude::history::ConversationEvent;
 use crate::ansi;
-use crate::sessions::core::folders;
 use crate::text::fit;
-
-/// The folder from which the paths of a session in `cwd` are written: the top of its work tree, or else `cwd`.
-pub fn project_root(cwd: &Path) -> &Path {
-    if cwd.is_absolute() { folders::repository(cwd).unwrap_or(cwd) } else { cwd }
-}
 
 /// If the text is too wide for one row, each long path in it loses its start, so that its file name stays in view.
 pub fn with_short_paths(text: &str, width: usize) -> String {

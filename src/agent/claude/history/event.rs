@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::field::Field;
 use super::record::{Block, LineType, ParsedLine, content_text};
 use super::role::{LineRole, inside_tag, role_of_text};
-use super::tool::{EDITING_TOOLS, describe_input};
+use super::tool::{describe_input, takes_file};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -41,8 +41,7 @@ pub struct ConversationEvent {
 impl ConversationEvent {
     /// The file that a tool call reads or changes.
     pub fn file(&self) -> Option<&Path> {
-        let tool = self.tool.as_deref()?;
-        (tool == "Read" || EDITING_TOOLS.contains(&tool)).then(|| Path::new(&self.text))
+        takes_file(self.tool.as_deref()?).then(|| Path::new(&self.text))
     }
 
     pub fn is_interrupt(&self) -> bool {

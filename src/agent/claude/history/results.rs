@@ -76,24 +76,17 @@ pub fn brief_error(text: &str) -> String {
 
 /// A prompt without the tags that Claude Code puts around what was pasted.
 pub fn brief_prompt(text: &str) -> String {
-    let without_tag = |text: &str, start: &str| -> String {
-        let mut pieces = text.split(start);
-        let first = pieces.next();
-        first
-            .into_iter()
-            .chain(pieces.map(|piece| piece.split_once('>').map_or(piece, |(_, rest)| rest)))
-            .collect()
-    };
-    without_tag(&without_tag(text, "<pasted_content"), "</pasted_content")
+    without_spans(&without_spans(text, "<pasted_content", ">"), "</pasted_content", ">")
 }
 
 fn without_element(text: &str, tag: &str) -> String {
-    let opening = format!("<{tag}>");
-    let closing = format!("</{tag}>");
-    let mut pieces = text.split(&opening);
+    without_spans(text, &format!("<{tag}>"), &format!("</{tag}>"))
+}
+
+/// Removes each `opening`, and what follows it up to and including `closing`.
+fn without_spans(text: &str, opening: &str, closing: &str) -> String {
+    let mut pieces = text.split(opening);
     let first = pieces.next();
-    first
-        .into_iter()
-        .chain(pieces.map(|piece| piece.split_once(&closing).map_or(piece, |(_, rest)| rest)))
-        .collect()
+    let rests = pieces.map(|piece| piece.split_once(closing).map_or(piece, |(_, rest)| rest));
+    first.into_iter().chain(rests).collect()
 }

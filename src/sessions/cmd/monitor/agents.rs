@@ -15,6 +15,7 @@ use crate::agent::claude::history::{
     Spend, Stats, Subagent, SubagentStatus, Subagents, ranked, short_model_name,
 };
 use crate::ansi;
+use crate::sessions::core::folders;
 use crate::sessions::core::session::Session;
 use crate::sessions::ui::format::{self, counted};
 use crate::sessions::ui::page::{Monitor, Page};
@@ -75,7 +76,7 @@ impl AgentMonitor {
     /// Those still running first.
     fn rows(&self) -> Vec<AgentRow<'_>> {
         let now = Timestamp::now().as_second();
-        let project = events::project_root(&self.session.cwd);
+        let project = folders::checkout(&self.session.cwd);
         let row = |agent| {
             let status = self.status(agent, now);
             let seconds = match (status, agent.stats.started) {

@@ -6,9 +6,7 @@ use nucleo_matcher::Utf32String;
 
 use crate::agent::claude::history::{Match, Summary};
 use crate::sessions::core::drive::Question;
-use crate::sessions::core::servers;
 use crate::sessions::core::session::{Kind, Session, State};
-use crate::state::Badge;
 use crate::text::one_line;
 
 #[derive(Default)]
@@ -88,13 +86,13 @@ impl Row {
     }
 
     pub fn is_blocked(&self) -> bool {
-        matches!(self.session.state, State::Badge(Badge::Question | Badge::Plan))
+        self.session.state.is_blocked()
     }
 
     /// A live session is worth going to even before its first prompt, unless `--isolated` leaves it out.
     pub fn is_listed(&self) -> bool {
         if self.is_live() {
-            return servers::is_in_scope(self.session.pane.as_ref().map(|pane| &pane.server));
+            return self.session.is_in_scope();
         }
         !self.is_duplicate && self.stored.as_ref().is_some_and(|stored| stored.has_prompt)
     }

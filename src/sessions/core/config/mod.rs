@@ -24,11 +24,6 @@ pub fn state_dir() -> PathBuf {
     xdg_dir("XDG_STATE_HOME", ".local/state")
 }
 
-/// For what can be computed again.
-pub fn cache_dir() -> PathBuf {
-    xdg_dir("XDG_CACHE_HOME", ".cache")
-}
-
 /// One top-level table of the file, or its default. Give `T` `#[serde(default, deny_unknown_fields)]`.
 ///
 /// Flags beat the environment, which beats the file: declare the flag as an `Option` with clap's

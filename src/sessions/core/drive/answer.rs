@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::asked::numbered_choices;
 use super::deadline::Deadline;
 use super::dialog_keys::{DialogKeys, REPLACED};
 use super::dialog_text::enter_text;
@@ -97,8 +98,7 @@ fn give(keyboard: &Keyboard, open: &OpenDialog, answer: &Answer) -> Result<()> {
         );
     };
     let labels = dialog.labels();
-    let choices: String =
-        (1..).zip(&labels).map(|(number, label)| format!("\n  {number}. {label}")).collect();
+    let choices = numbered_choices(&labels);
     let mut keys = DialogKeys::new(keyboard, open, dialog.clone());
     match answer {
         Answer::Yes => match dialog.yes() {

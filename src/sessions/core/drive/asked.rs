@@ -75,9 +75,9 @@ impl Question {
             .collect();
         if choices.is_empty() { summary } else { format!("{summary} [{}]", choices.join(" | ")) }
     }
+}
 
-    /// Each choice on a line of its own, after its number.
-    pub fn numbered_choices(&self) -> String {
-        (1..).zip(&self.choices).map(|(number, label)| format!("\n  {number}. {label}")).collect()
-    }
+/// Each choice on a line of its own, after its number.
+pub(super) fn numbered_choices(labels: &[String]) -> String {
+    (1..).zip(labels).map(|(number, label)| format!("\n  {number}. {label}")).collect()
 }

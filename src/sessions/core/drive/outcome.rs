@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::asked::Question;
+use super::asked::{Question, numbered_choices};
 use crate::exit;
 
 /// Those that can cut any step short travel as errors, until a [`super::Report`] takes them out.
@@ -59,7 +59,12 @@ impl fmt::Display for Outcome {
             Self::Answered(text) | Self::Failed(text) => write!(out, "{text}"),
             Self::NeedsYou(question) => {
                 let tool = question.tool.as_ref().map(|tool| format!(" for {tool}")).unwrap_or_default();
-                write!(out, "Claude needs you{tool}:\n{}{}", question.text, question.numbered_choices())
+                write!(
+                    out,
+                    "Claude needs you{tool}:\n{}{}",
+                    question.text,
+                    numbered_choices(&question.choices)
+                )
             }
             Self::ApiError(error) => write!(out, "the turn failed: {error}"),
             Self::Interrupted => write!(out, "the turn was interrupted"),

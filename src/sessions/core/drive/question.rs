@@ -12,8 +12,7 @@ use super::progress::Progress;
 use crate::agent::claude::calls::{Request, open_requests};
 use crate::agent::claude::history;
 use crate::agent::claude::screen::{Dialog, DialogKind, InputBox};
-use crate::sessions::core::session::{Session, State};
-use crate::state::Badge;
+use crate::sessions::core::session::Session;
 use crate::system;
 
 /// How long after a dialog has opened its call may still be missing from the transcript.
@@ -25,7 +24,7 @@ const TMUX_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What the session asks, if it is blocked. For a dialog that has only just opened, this waits for the transcript.
 pub fn question(session: &Session) -> Option<Question> {
-    if !matches!(session.state, State::Badge(Badge::Question | Badge::Plan)) {
+    if !session.state.is_blocked() {
         return None;
     } else if session.interactive_pane().is_err() {
         return from_transcript(session, dialog_id(session, &session.since.to_string()));

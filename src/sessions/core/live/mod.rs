@@ -24,7 +24,7 @@ pub fn list() -> Vec<Session> {
 /// Like [`list`], without reading each session's title and branch. [`add_details`] adds those.
 pub fn brief_list() -> Vec<Session> {
     let mut sessions = brief_everywhere();
-    sessions.retain(|session| servers::is_in_scope(session.pane.as_ref().map(|pane| &pane.server)));
+    sessions.retain(Session::is_in_scope);
     sessions
 }
 

@@ -43,7 +43,7 @@ impl StoredLoop {
 impl WorkTree {
     pub fn holding(folder: &Path) -> Result<WorkTree> {
         let folder = folder.canonicalize().with_context(|| format!("cannot open {}", folder.display()))?;
-        Ok(WorkTree { root: folders::repository(&folder).unwrap_or(&folder).into() })
+        Ok(WorkTree { root: folders::checkout(&folder).into() })
     }
 
     /// The files that hold the loop.

@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 
 use super::common::{CommonArgs, SessionMonitor};
 use super::follower::Follower;
+use crate::sessions::core::folders;
 use crate::sessions::core::session::Session;
-use crate::sessions::ui::events;
 use crate::sessions::ui::page::{Monitor, Page};
 use crate::sessions::ui::pager::Output;
 use crate::sessions::ui::parts::{PartChoice, Shown};
@@ -83,7 +83,7 @@ impl Monitor for ConversationMonitor {
         let body = rows::lines(
             &stream.select(shown, self.max_events, true),
             shown,
-            events::project_root(&session.cwd),
+            folders::checkout(&session.cwd),
             width,
         );
         Page::stream(header::lines(&self.conversation, shown, width), body)

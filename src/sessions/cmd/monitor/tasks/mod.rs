@@ -15,10 +15,10 @@ use super::follower::Follower;
 use crate::agent::claude::history::tasks::{self, HOW_TO_ENABLE, Task};
 use crate::agent::claude::variables::TASK_LIST;
 use crate::sessions::core::session::Session;
-use crate::sessions::core::variables;
 use crate::sessions::ui::page::{Monitor, Page};
 use crate::sessions::ui::pager;
 use crate::sessions::ui::parts::{PartChoice, Shown};
+use crate::system::process;
 use crate::text::short_path;
 use board::Board;
 pub use part::TaskPart;
@@ -61,9 +61,10 @@ impl SessionMonitor for Board {
     fn update_session(&mut self, session: &Session) {
         let Some(pid) = session.pid() else { return };
         // Nothing on disk ties a session to a named list; only Claude's environment does.
-        let named = variables::of_process(pid, &[TASK_LIST]).into_values().find(|list| !list.is_empty());
-        let name = named.as_ref().unwrap_or(&session.id);
-        if self.name != *name {
+        let environment = process::environment(pid);
+        let name =
+            process::variable(&environment, TASK_LIST).filter(|list| !list.is_empty()).unwrap_or(&session.id);
+        if self.name != name {
             *self = Board::new(name, Some(session));
         }
     }

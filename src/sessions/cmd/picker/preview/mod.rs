@@ -80,7 +80,7 @@ impl Source {
                 Content::MessagesFromMatch(events.into_iter().map(transcript::keep_start).collect())
             }),
             None => history::last_messages(path, MESSAGES).map(|events| {
-                let checkout = folders::repository(&self.cwd).unwrap_or(&self.cwd);
+                let checkout = folders::checkout(&self.cwd);
                 Content::LastMessages(
                     events.into_iter().map(|it| transcript::keep_end(it, checkout)).collect(),
                 )

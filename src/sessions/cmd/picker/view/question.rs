@@ -111,7 +111,7 @@ fn title(question: &Question) -> String {
 /// The path from the top of the checkout, if the request is a file. A command is always shown as it would be run.
 fn file(question: &Question, cwd: &Path) -> Option<String> {
     let is_file = question.tool.as_deref().is_some_and(takes_file) && Path::new(&question.text).is_absolute();
-    is_file.then(|| paths::relative(question.text.as_ref(), folders::repository(cwd).unwrap_or(cwd)))
+    is_file.then(|| paths::relative(question.text.as_ref(), folders::checkout(cwd)))
 }
 
 fn choices(
