@@ -59,7 +59,7 @@ pub struct FullScreen<M = ()> {
     sender: mpsc::Sender<ScreenEvent<M>>,
     receiver: Receiver<ScreenEvent<M>>,
     watcher: Watcher,
-    _keyboard: Keyboard,
+    _keys: KeyReader,
     _raw: RawMode,
 }
 
@@ -70,9 +70,9 @@ impl<M: Send + 'static> FullScreen<M> {
         let files = sender.clone();
         let watcher = Watcher::new(move |paths| drop(files.send(ScreenEvent::Files(paths))));
         let raw = RawMode::enter()?;
-        let keyboard = Keyboard::listen(sender.clone())?;
+        let keys = KeyReader::listen(sender.clone())?;
         let terminal = Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?;
-        Ok(FullScreen { terminal, sender, receiver, watcher, _keyboard: keyboard, _raw: raw })
+        Ok(FullScreen { terminal, sender, receiver, watcher, _keys: keys, _raw: raw })
     }
 
     pub fn sender(&self) -> Sender<M> {
@@ -115,12 +115,12 @@ impl<M: Send + 'static> FullScreen<M> {
 }
 
 /// The thread that reads keys. It stops with the screen, so that it takes none from the next program.
-struct Keyboard {
+struct KeyReader {
     stop: Arc<AtomicBool>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Keyboard {
+impl KeyReader {
     fn listen<M: Send + 'static>(sender: mpsc::Sender<ScreenEvent<M>>) -> io::Result<Self> {
         // Installs crossterm's resize handler, which `drop` relies on.
         event::poll(Duration::ZERO)?;
@@ -137,11 +137,11 @@ impl Keyboard {
                 });
             }
         });
-        Ok(Keyboard { stop, thread: Some(thread) })
+        Ok(KeyReader { stop, thread: Some(thread) })
     }
 }
 
-impl Drop for Keyboard {
+impl Drop for KeyReader {
     fn drop(&mut self) {
         self.stop.store(true, Ordering::SeqCst);
         // A resize is the one thing that wakes crossterm's read without a key.

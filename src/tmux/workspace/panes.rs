@@ -131,7 +131,7 @@ impl Server {
     }
 
     /// The panes of this pane's window: the active one first, then the one that was active before it.
-    pub fn panes_around(&self, pane: PaneId) -> Result<Vec<PaneId>> {
+    pub fn panes_by_last_use(&self, pane: PaneId) -> Result<Vec<PaneId>> {
         let mut panes = self.window_panes(pane)?;
         panes.sort_by_key(|pane| (pane.is_active, pane.was_active_last, pane.id));
         Ok(panes.iter().rev().map(|pane| pane.id).collect())

@@ -67,7 +67,7 @@ fn base36(number: u32) -> String {
 
 /// The folder in which a conversation was started. A line's `cwd` follows Claude's `cd`, so this is the ancestor
 /// of `cwd` that the transcript's folder is named after.
-pub fn project_root(cwd: &Path, project_dir: &Path) -> Option<PathBuf> {
+pub fn starting_folder(cwd: &Path, project_dir: &Path) -> Option<PathBuf> {
     let folder = project_dir.file_name()?;
     cwd.ancestors()
         .find(|dir| project_names(dir).iter().any(|name| folder == name.as_str()))

@@ -46,8 +46,8 @@ pub use line::Line;
 #[cfg(feature = "sessions")]
 pub use locate::{
     config_dir_of, is_conversation, is_filed_under, is_subagent, locate, moved_to, project_dir,
-    project_dir_in, project_dirs, project_dirs_in, project_name, project_root, projects_dir, projects_dir_in,
-    session_id, subagent_transcripts, transcripts_and_subagents_in, transcripts_in,
+    project_dir_in, project_dirs, project_dirs_in, project_name, projects_dir, projects_dir_in, session_id,
+    starting_folder, subagent_transcripts, transcripts_and_subagents_in, transcripts_in,
 };
 pub use long_line::LONGEST_LINE;
 #[cfg(feature = "sessions")]

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::event::{ConversationEvent, EventKind};
 use super::field::Field;
-use super::locate::{project_root, session_id};
+use super::locate::{session_id, starting_folder};
 use super::messages::Messages;
 use super::reader::{Reader, read_backwards};
 use super::record::{LineType, ParsedLine};
@@ -66,7 +66,7 @@ impl Summary {
             return Err(io::Error::other("it is not a regular file"));
         }
         let tail = Tail::read(path)?;
-        let mut cwd = tail.cwd.and_then(|cwd| project_root(&cwd, path.parent()?));
+        let mut cwd = tail.cwd.and_then(|cwd| starting_folder(&cwd, path.parent()?));
         let mut prompt = tail.prompt;
         if cwd.is_none() || prompt.is_none() {
             Reader::new(path).read_until(|line| {

@@ -106,7 +106,7 @@ impl Digest {
                 }
             }
         }
-        let cwd = starting_folder(&cwd, project_folder(&name));
+        let cwd = folder_or_its_name(&cwd, project_folder(&name));
         let project = if cwd.is_absolute() { Project::of(&cwd).root().into() } else { cwd.clone() };
         let created =
             file.created().or_else(|_| file.modified())?.duration_since(UNIX_EPOCH).unwrap_or_default();
@@ -163,9 +163,9 @@ fn project_folder(name: &str) -> &str {
 }
 
 /// If the lines name no folder, Claude Code's name for the project stands in.
-fn starting_folder(cwd: &str, project_folder: &str) -> PathBuf {
+fn folder_or_its_name(cwd: &str, project_folder: &str) -> PathBuf {
     let named = if cwd.is_empty() { project_folder } else { cwd };
-    history::project_root(cwd.as_ref(), project_folder.as_ref()).unwrap_or_else(|| named.into())
+    history::starting_folder(cwd.as_ref(), project_folder.as_ref()).unwrap_or_else(|| named.into())
 }
 
 /// The message itself counts under its own model. An advisor's model gets only its spend.

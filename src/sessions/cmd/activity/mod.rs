@@ -32,11 +32,11 @@ use report::{ActivityReport, Period};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Show messages, tokens and cost by day, model, project and session
-    Activity(Args),
+    Activity(Arguments),
 }
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct Arguments {
     /// Count only today and the days before it, N in all [default: all time]
     #[arg(long, value_name = "N")]
     days: Option<NonZeroU32>,

@@ -26,7 +26,7 @@ use crate::sessions::ui::{events, lines, theme};
 const ABANDONED_AFTER: i64 = 600;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct Arguments {
     #[command(flatten)]
     common: CommonArgs<AgentPart>,
 }
@@ -53,7 +53,7 @@ impl ViewPart for AgentPart {
     }
 }
 
-impl Args {
+impl Arguments {
     pub fn run(self, configured: PartChoice<AgentPart>) -> Result<u8> {
         self.common.show::<AgentMonitor>(self.common.parts.over(configured), ())
     }

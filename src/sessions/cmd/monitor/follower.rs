@@ -165,7 +165,8 @@ impl Follower {
         Some(live.into_iter().find(runs_it).unwrap_or(closed))
     }
 
-    /// They give a conversation its badge. A folder depends on them only if the rule finds it through them.
+    /// The live sessions give a conversation its badge. A monitor that shows only a folder needs them only if its rule
+    /// finds that folder through a session.
     fn needs_live_sessions(&self) -> bool {
         self.needs_conversation || !matches!(self.rule, Rule::Conversation | Rule::Folder(_))
     }
@@ -209,7 +210,7 @@ fn with_real_transcript(mut session: Session) -> Session {
 
 /// The Claude that is being followed already, or else the one in the pane that was used last.
 fn in_window<'a>(own: &Pane, live: &'a [Session], current: Option<&Session>) -> Option<&'a Session> {
-    let panes = own.server.panes_around(own.id).ok()?;
+    let panes = own.server.panes_by_last_use(own.id).ok()?;
     let rank = |session: &'a Session| {
         let pane = session.pane.as_ref().filter(|pane| pane.server_pid == own.server_pid)?;
         let is_followed = current.is_some_and(|current| current.process == session.process);

@@ -27,15 +27,15 @@ pub enum Command {
 #[derive(clap::Subcommand)]
 pub enum MonitorKind {
     /// Tokens, cost and tools, over a stream of prompts, calls and replies
-    Session(session::Args),
+    Session(session::Arguments),
     /// The task list, as a dependency tree or a table
-    Tasks(tasks::Args),
+    Tasks(tasks::Arguments),
     /// What each subagent is doing, and what it has used
-    Agents(agents::Args),
+    Agents(agents::Arguments),
     /// Branch, changed files and recent commits
-    Git(git::Args),
+    Git(git::Arguments),
     /// The Ralph loop's rounds, progress and cost
-    Ralph(ralph::Args),
+    Ralph(ralph::Arguments),
 }
 
 /// The `[monitor]` table of the config file.

@@ -10,12 +10,12 @@ use crate::sessions::ui::parts::PartChoice;
 use crate::sessions::ui::ralph::{LoopPart, LoopView};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct Arguments {
     #[command(flatten)]
     common: CommonArgs<LoopPart>,
 }
 
-impl Args {
+impl Arguments {
     pub fn run(self, configured: PartChoice<LoopPart>) -> Result<u8> {
         self.common.show::<LoopView>(self.common.parts.over(configured), ())
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::model::{Ending, Update};
+use super::model::{EndRequest, Update};
 use super::notice::Notice;
 use crate::sessions::core::drive::{self, Answer, Outcome};
 use crate::sessions::core::session::{Session, State};
@@ -33,7 +33,7 @@ pub fn start(folder: &Path) -> Result<u8> {
     start::open(folder, None)
 }
 
-pub fn end(Ending { session, then_archive }: &Ending) -> Update {
+pub fn end(EndRequest { session, then_archive }: &EndRequest) -> Update {
     // It is archived first, because ending the last session of a server also closes a popup that shows the picker.
     let archived = if *then_archive { archive::set(&session.id, true) } else { Ok(()) };
     match archived.and_then(|()| end::end(session)) {

@@ -49,7 +49,7 @@ pub enum Effect {
     Open(Box<Session>),
     /// Start a session in this folder.
     New(PathBuf),
-    End(Box<Ending>),
+    End(Box<EndRequest>),
     /// Answer the dialog that has this id.
     Answer {
         session: Box<Session>,
@@ -67,7 +67,7 @@ pub enum Effect {
 }
 
 #[derive(Debug)]
-pub struct Ending {
+pub struct EndRequest {
     pub session: Session,
     pub then_archive: bool,
 }
@@ -79,7 +79,7 @@ pub enum Mode {
     Browsing,
     Help,
     ChoosingStates,
-    ConfirmingEnd(Box<Ending>),
+    ConfirmingEnd(Box<EndRequest>),
     Answering(Box<Answering>),
     Prompting(Box<Prompting>),
 }
@@ -170,7 +170,7 @@ impl Model {
                     self.preview_scroll = 0;
                 }
                 // A dialog can give way to the next with no sign but a change on the screen.
-                self.list.doubt_question(self.list.cursor());
+                self.list.reread_question(self.list.cursor());
                 self.preview = Some((source, content));
             }
             Update::Asked(session, question) => self.list.set_question(&session, question),
@@ -215,7 +215,7 @@ impl Model {
     }
 
     fn is_best_row_known(&self) -> bool {
-        let is_unbeatable = self.list.relevance(0).is_some_and(Relevance::is_plain_to_see)
+        let is_unbeatable = self.list.relevance(0).is_some_and(Relevance::needs_no_search)
             && !self.list.row(0).is_finished_run();
         self.has_read_all && (is_unbeatable || !self.list.is_searching())
     }

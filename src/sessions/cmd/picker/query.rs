@@ -38,7 +38,7 @@ pub enum Relevance {
 
 impl Relevance {
     /// Whether the row matches so well that its transcript need not be searched.
-    pub fn is_plain_to_see(self) -> bool {
+    pub fn needs_no_search(self) -> bool {
         self < Self::Said
     }
 }

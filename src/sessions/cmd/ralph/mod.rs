@@ -36,7 +36,7 @@ pub enum RalphAction {
         file: PathBuf,
     },
     /// Start the loop in this terminal, or resume it
-    Start(Box<start::Args>),
+    Start(Box<start::Arguments>),
     /// Show the loop's rounds, progress and cost
     Status {
         /// A folder of the project

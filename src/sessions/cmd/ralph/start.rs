@@ -19,7 +19,7 @@ use crate::system::process::Process;
 use crate::text::one_line;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct Arguments {
     /// A Markdown file with a checklist [default: that of the unfinished loop, or RALPH.md]
     file: Option<PathBuf>,
     #[command(flatten)]
@@ -32,7 +32,7 @@ pub struct Args {
     claude_args: Vec<String>,
 }
 
-impl Args {
+impl Arguments {
     pub fn run(self) -> Result<u8> {
         let configured: LoopOptions = config::section("ralph")?;
         let tree = WorkTree::holding(".".as_ref())?;

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::asked::numbered_choices;
 use super::deadline::Deadline;
 use super::dialog_keys::{DialogKeys, REPLACED};
 use super::dialog_text::enter_text;
 use super::keyboard::{HeldSignals, Keyboard};
 use super::open_dialog::OpenDialog;
 use super::progress::read_status_file;
+use super::question::numbered_choices;
 use crate::agent::claude::prompt::Prompt;
 use crate::agent::claude::screen::{Dialog, DialogKind};
 use crate::sessions::core::live;

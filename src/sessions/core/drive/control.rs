@@ -4,13 +4,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 
-use super::asked::Question;
 use super::driver::Driver;
 use super::keyboard::{HeldSignals, Keyboard, REACTION_TIMEOUT};
 use super::outcome::Outcome;
 use super::progress::read_status_file;
+use super::question::Question;
 use super::typing::{self, Whereabouts};
-use super::{question, wait};
+use super::{read_question, wait};
 use crate::agent::claude::keys::KeyAction;
 use crate::agent::claude::prompt::Prompt;
 use crate::agent::claude::screen::InputBox;
@@ -18,7 +18,8 @@ use crate::agent::claude::screen::InputBox;
 const LOOK_INTERVAL: Duration = Duration::from_millis(25);
 /// Any sooner, a second Esc would open the rewind menu.
 const BETWEEN_ESCAPES: Duration = Duration::from_millis(1_500);
-/// What only the screen tells of, such as the search of earlier prompts, gets this many. It may be an editor.
+/// How often to press Esc at something that Claude Code's status does not report, such as the search of earlier
+/// prompts. It is not pressed for longer, because the pane may be showing an editor.
 const ESCAPES_FOR_A_MENU: u32 = 2;
 
 pub fn steer(driver: &mut Driver, prompt: &Prompt) -> Result<()> {
@@ -61,7 +62,7 @@ pub fn interrupt(driver: &mut Driver) -> Result<()> {
             let is_starting = progress.session_id.is_none() && read_status_file(&driver.session).is_none();
             let is_menu = !progress.in_turn && !progress.has_dialog;
             if is_starting || is_menu && escapes >= ESCAPES_FOR_A_MENU {
-                let asked = question::read(&driver.session, driver.deadline)?;
+                let asked = read_question::read(&driver.session, driver.deadline)?;
                 bail!(Outcome::NeedsYou(asked.unwrap_or_else(|| Question::of_panel(&screen)).into()));
             }
             ensure!(BETWEEN_ESCAPES * escapes < REACTION_TIMEOUT, "Claude goes on in spite of Esc");

@@ -1,3 +1,5 @@
+//! Keeping to a command's `--timeout`.
+
 use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use super::keyboard::{Keyboard, REACTION_TIMEOUT};
 use super::open_dialog::OpenDialog;
-use super::question::{requests, time_left};
+use super::read_question::{requests, time_left};
 use crate::agent::claude::calls::Request;
 use crate::agent::claude::keys::{KeyAction, SUBMIT_FIELD};
 use crate::agent::claude::screen::{Dialog, DialogKind};
@@ -119,7 +119,8 @@ impl<'a> DialogKeys<'a> {
         thread::sleep(INPUT_DELAY.saturating_sub(self.first_seen.elapsed()));
     }
 
-    /// The status can be older than the dialog. Being wrong costs only a second try, unless there may be a twin.
+    /// Whether the dialog has been open long enough to take keys. The status can be older than the dialog, so this can
+    /// be wrong, which costs only a second try unless an identical dialog may follow.
     fn is_probably_ready(&self) -> bool {
         let is_old =
             self.open.waiting_since > 0 && time_left(self.open.waiting_since, 2 * INPUT_DELAY).is_zero();

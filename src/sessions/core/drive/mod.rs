@@ -4,7 +4,6 @@
 //! typing safe, and to learn a dialog's choices.
 
 mod answer;
-mod asked;
 mod control;
 mod deadline;
 mod dialog_keys;
@@ -18,6 +17,7 @@ mod open_dialog;
 mod outcome;
 mod progress;
 mod question;
+mod read_question;
 mod report;
 mod send;
 mod transcript;
@@ -25,14 +25,14 @@ mod typing;
 pub mod wait;
 
 pub use answer::{Answer, answer};
-pub use asked::Question;
 pub use control::{interrupt, steer};
 pub use deadline::Deadline;
 pub use driver::{Driver, find_session};
 pub use job::Job;
 pub use outcome::Outcome;
 pub use progress::Progress;
-pub use question::question;
+pub use question::Question;
+pub use read_question::question;
 pub use report::Report;
 pub use send::{send, submit};
 pub use transcript::{Transcript, TranscriptLine};

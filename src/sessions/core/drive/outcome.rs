@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use super::asked::{Question, numbered_choices};
+use super::question::{Question, numbered_choices};
 use crate::exit;
 
-/// Those that can cut any step short travel as errors, until a [`super::Report`] takes them out.
+/// An outcome that can cut any step short, such as a timeout, is returned as an error. A [`super::Report`] turns it
+/// back into an outcome.
 #[derive(Debug)]
 pub enum Outcome {
     Accepted,

@@ -1,105 +1,83 @@
-//! Finding out what a blocked session asks. The screen has the choices, and the transcript has the words in full.
+//! What a blocked session asks, as `ls`, the picker, events and scripts are told it.
 
-use std::thread;
-use std::time::{Duration, Instant};
+use serde::Serialize;
 
-use anyhow::Result;
+use crate::agent::claude::screen::{DialogKind, last_panel};
+use crate::text;
+use crate::tmux::input::Screen;
 
-use super::asked::Question;
-use super::deadline::Deadline;
-use super::open_dialog::{OpenDialog, dialog_id};
-use super::progress::Progress;
-use crate::agent::claude::calls::{Request, open_requests};
-use crate::agent::claude::history;
-use crate::agent::claude::screen::{Dialog, DialogKind, InputBox};
-use crate::sessions::core::session::Session;
-use crate::system;
+const LONGEST_SUMMARY: usize = 200;
+const LONGEST_LABEL: usize = 28;
 
-/// How long after a dialog has opened its call may still be missing from the transcript.
-const CALL_DELAY: Duration = Duration::from_secs(3);
-/// A hook tells of a dialog up to this long before it is drawn.
-const DRAW_DELAY: Duration = Duration::from_millis(400);
-const RETRY_INTERVAL: Duration = Duration::from_millis(20);
-const TMUX_TIMEOUT: Duration = Duration::from_secs(5);
+/// All of its text comes from the model or from files, and can hold anything.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Question {
+    /// Names this dialog, and no other that comes after it.
+    pub id: String,
+    pub kind: DialogKind,
+    /// The tool that asks, or the MCP server behind a form.
+    pub tool: Option<String>,
+    /// The command, file, question or plan, in full. If the transcript does not have it, the words on the screen.
+    pub text: String,
+    /// The first is choice 1. Empty if no pane shows them.
+    pub choices: Vec<String>,
+    /// Whether it can be answered with text.
+    pub takes_text: bool,
+    /// Whether several choices can be picked together.
+    pub takes_several: bool,
+    /// What the dialog shows above its choices, such as the change to a file.
+    #[serde(skip)]
+    pub details: String,
+    /// What Claude says about each choice of its own question.
+    #[serde(skip)]
+    pub descriptions: Vec<String>,
+    /// The number of the choice that is a text field.
+    #[serde(skip)]
+    pub text_choice: Option<usize>,
+}
 
-/// What the session asks, if it is blocked. For a dialog that has only just opened, this waits for the transcript.
-pub fn question(session: &Session) -> Option<Question> {
-    if !session.state.is_blocked() {
-        return None;
-    } else if session.interactive_pane().is_err() {
-        return from_transcript(session, dialog_id(session, &session.since.to_string()));
+impl Question {
+    /// For something on the screen that has the keyboard and offers no choices that we can read.
+    pub(super) fn of_panel(screen: &Screen) -> Self {
+        Self::new(String::new(), DialogKind::Other, last_panel(&screen.styled))
     }
-    let drawn_by = Instant::now() + time_left(session.since, DRAW_DELAY);
-    loop {
-        match read(session, Deadline::after(Some(TMUX_TIMEOUT))).ok()? {
-            None if Instant::now() < drawn_by => thread::sleep(RETRY_INTERVAL),
-            question => return question,
+
+    pub(super) fn new(id: String, kind: DialogKind, text: String) -> Self {
+        Self {
+            id,
+            kind,
+            tool: None,
+            text,
+            choices: Vec::new(),
+            takes_text: false,
+            takes_several: false,
+            details: String::new(),
+            descriptions: Vec::new(),
+            text_choice: None,
         }
     }
-}
 
-/// Whatever dialog is open, including one that the user opened.
-pub(super) fn read(session: &Session, deadline: Deadline) -> Result<Option<Question>> {
-    let Some(open) = OpenDialog::find(session, deadline)? else { return Ok(None) };
-    let Some(dialog) = &open.dialog else {
-        // Claude Code keeps a dialog back while there is a draft in the box.
-        let is_hidden = InputBox::find(&open.screen.styled).is_some();
-        let hidden = if is_hidden { from_transcript(session, open.id.clone()) } else { None };
-        return Ok(hidden.or_else(|| Some(Question { id: open.id, ..Question::of_panel(&open.screen) })));
-    };
-    let mut question = Question {
-        tool: Progress::read(session).and_then(|progress| progress.asking_tool),
-        choices: dialog.labels(),
-        takes_text: dialog.takes_text(),
-        takes_several: !dialog.checks().is_empty(),
-        details: dialog.body.join("\n"),
-        text_choice: dialog.text_choice().map(|index| index + 1),
-        ..Question::new(open.id.clone(), dialog.kind, dialog.subject().join("\n"))
-    };
-    let timeout = deadline.limit(time_left(open.waiting_since, CALL_DELAY));
-    if let Some(request) = wait_for_request(session, dialog, timeout) {
-        // The screen wraps a long label, and draws the rest of it like a description.
-        question.choices.iter_mut().zip(request.labels).for_each(|(choice, label)| *choice = label);
-        question.descriptions = request.descriptions;
-        question.tool = Some(request.tool);
-        if !request.text.is_empty() {
-            question.text = request.text;
-        }
+    /// One line, such as `Bash: rm -r build`.
+    pub fn summary(&self) -> String {
+        let label = match (self.kind, &self.tool) {
+            (DialogKind::Permission, Some(tool)) => tool,
+            (kind, _) => kind.name(),
+        };
+        text::one_line(&format!("{label}: {}", self.text.split_whitespace().collect::<Vec<_>>().join(" ")))
     }
-    Ok(Some(question))
-}
 
-fn wait_for_request(session: &Session, dialog: &Dialog, timeout: Duration) -> Option<Request> {
-    let has_call = matches!(dialog.kind, DialogKind::Permission | DialogKind::Question | DialogKind::Plan);
-    if !has_call || dialog.is_review() {
-        return None;
-    }
-    let start = Instant::now();
-    loop {
-        match Request::shown_in(dialog, &requests(session)) {
-            None if start.elapsed() < timeout => thread::sleep(RETRY_INTERVAL),
-            request => return request,
-        }
+    /// One line, such as `Bash: rm -r build [1. Yes | 2. No]`. A long text is cut, to leave room for the choices.
+    pub fn summary_with_choices(&self) -> String {
+        let summary = text::fit(&self.summary(), LONGEST_SUMMARY);
+        let numbered = (1..).zip(&self.choices);
+        let choices: Vec<String> = numbered
+            .map(|(number, label)| format!("{number}. {}", text::fit(label, LONGEST_LABEL)))
+            .collect();
+        if choices.is_empty() { summary } else { format!("{summary} [{}]", choices.join(" | ")) }
     }
 }
 
-/// For a dialog that no screen shows.
-fn from_transcript(session: &Session, id: String) -> Option<Question> {
-    let tool = Progress::read(session).and_then(|progress| progress.asking_tool);
-    let mut requests = requests(session).into_iter();
-    let request = requests.find(|request| tool.as_ref().is_none_or(|tool| *tool == request.tool))?;
-    Some(Question {
-        tool: Some(request.tool),
-        choices: request.labels,
-        ..Question::new(id, request.kind, request.text)
-    })
-}
-
-pub(super) fn requests(session: &Session) -> Vec<Request> {
-    open_requests(&history::moved_to(&session.transcript).unwrap_or_else(|| session.transcript.clone()))
-}
-
-/// How much is left of a span that began at this time on the wall clock.
-pub(super) fn time_left(since: u64, span: Duration) -> Duration {
-    span.saturating_sub(Duration::from_millis(system::now().saturating_sub(since)))
+/// Each choice on a line of its own, after its number.
+pub(super) fn numbered_choices(labels: &[String]) -> String {
+    (1..).zip(labels).map(|(number, label)| format!("\n  {number}. {label}")).collect()
 }

@@ -5,10 +5,10 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::asked::Question;
 use super::driver::Driver;
 use super::job::Job;
 use super::outcome::Outcome;
+use super::question::Question;
 use crate::agent::claude::screen::DialogKind;
 use crate::sessions::core::session::{Session, short_id};
 use crate::text;

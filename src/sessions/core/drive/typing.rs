@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 
-use super::asked::Question;
 use super::deadline::Deadline;
 use super::driver::find_session;
 use super::keyboard::{self, Keyboard, REACTION_TIMEOUT};
 use super::outcome::Outcome;
 use super::progress::Progress;
-use super::question::{self, time_left};
+use super::question::Question;
+use super::read_question::{self, time_left};
 use crate::agent::claude::keys::{CLEAR_BOX, KeyAction};
 use crate::agent::claude::prompt::{Pastes, Prompt};
 use crate::agent::claude::screen::{BoxContent, InputBox};
@@ -139,7 +139,7 @@ fn empty_box(keyboard: &Keyboard) -> Result<(Screen, bool)> {
     let Some((screen, found)) = found else {
         let screen = keyboard.look()?;
         ensure!(screen.rows() >= FEWEST_ROWS, "the pane is too low to show the prompt box; enlarge it");
-        let asked = question::read(&keyboard.session, keyboard.deadline)?;
+        let asked = read_question::read(&keyboard.session, keyboard.deadline)?;
         bail!(Outcome::NeedsYou(asked.unwrap_or_else(|| Question::of_panel(&screen)).into()));
     };
     ensure!(found.content != BoxContent::Shell, "the prompt box is in shell mode; leave it with Backspace");

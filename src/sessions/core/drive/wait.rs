@@ -9,7 +9,7 @@ use super::job::Job;
 use super::lock::PaneLock;
 use super::outcome::Outcome;
 use super::progress::{Progress, read_status_file};
-use super::question::{self, time_left};
+use super::read_question::{self, time_left};
 use crate::agent::claude::flags;
 use crate::agent::claude::history::ConversationEvent;
 use crate::system::process;
@@ -61,7 +61,9 @@ fn report_dialog_or_sleep(driver: &mut Driver, delay: Duration) -> Result<()> {
         driver.sleep(None)
     } else if !delay.is_zero() {
         driver.sleep(Some(delay))
-    } else if let Some(question) = question::read(&driver.session, driver.deadline.extended(DIALOG_DELAY))? {
+    } else if let Some(question) =
+        read_question::read(&driver.session, driver.deadline.extended(DIALOG_DELAY))?
+    {
         bail!(Outcome::NeedsYou(question.into()))
     } else {
         // It has just been answered, and the record has yet to say so.

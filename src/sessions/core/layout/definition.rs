@@ -33,7 +33,7 @@ pub struct Part {
     #[serde(default)]
     pub side: Side,
     #[serde(default)]
-    pub size: Percent,
+    pub size: PaneSize,
     pub run: Option<String>,
     /// Whether the pane closes when `run` succeeds.
     #[serde(default)]
@@ -42,7 +42,7 @@ pub struct Part {
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "toml::Value")]
-pub struct Percent(pub u8);
+pub struct PaneSize(pub u8);
 
 /// The user's layouts, and the built-in ones that they do not replace.
 pub fn all() -> Result<BTreeMap<String, Layout>> {
@@ -92,18 +92,18 @@ impl TryFrom<Vec<Part>> for Parts {
     }
 }
 
-impl Default for Percent {
+impl Default for PaneSize {
     fn default() -> Self {
-        Percent(50)
+        PaneSize(50)
     }
 }
 
-impl TryFrom<toml::Value> for Percent {
+impl TryFrom<toml::Value> for PaneSize {
     type Error = String;
 
     fn try_from(value: toml::Value) -> Result<Self, String> {
         let text = value.as_str().map_or_else(|| value.to_string(), String::from);
         let number = text.trim_end_matches('%').parse().ok().filter(|number| (1..100).contains(number));
-        number.map(Percent).ok_or_else(|| format!("size {value} is not a whole percentage from 1 to 99"))
+        number.map(PaneSize).ok_or_else(|| format!("size {value} is not a whole percentage from 1 to 99"))
     }
 }

@@ -19,7 +19,7 @@ pub use part::GitPart;
 use repository::{GitStatus, Repository};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct Arguments {
     #[command(flatten)]
     common: CommonArgs<GitPart>,
     /// How many commits to show [default: 5, or 15 from --preset verbose]
@@ -27,7 +27,7 @@ pub struct Args {
     commits: Option<usize>,
 }
 
-impl Args {
+impl Arguments {
     pub fn run(self, configured: PartChoice<GitPart>) -> Result<u8> {
         let shown = self.common.parts.over(configured);
         let commits = self.commits.unwrap_or(if shown.preset >= Preset::Verbose { 15 } else { 5 });

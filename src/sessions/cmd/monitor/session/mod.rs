@@ -24,7 +24,7 @@ pub use part::SessionPart;
 const PRINTED_EVENTS: usize = 50;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct Arguments {
     #[command(flatten)]
     common: CommonArgs<SessionPart>,
     /// Show only the last N events [default: 50 when printed, all that are kept on screen]
@@ -32,7 +32,7 @@ pub struct Args {
     events: Option<usize>,
 }
 
-impl Args {
+impl Arguments {
     pub fn run(self, configured: PartChoice<SessionPart>) -> Result<u8> {
         let is_live = matches!(self.common.output(), Output::Live);
         let max_events = self.events.unwrap_or(if is_live { usize::MAX } else { PRINTED_EVENTS });

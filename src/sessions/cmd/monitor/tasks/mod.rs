@@ -24,7 +24,7 @@ use board::Board;
 pub use part::TaskPart;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct Arguments {
     /// Show the list of this name [default: the one that the session uses]
     #[arg(long, value_name = "NAME", conflicts_with_all = ["name", "project", "pane"])]
     list: Option<String>,
@@ -32,7 +32,7 @@ pub struct Args {
     common: CommonArgs<TaskPart>,
 }
 
-impl Args {
+impl Arguments {
     pub fn run(self, configured: PartChoice<TaskPart>) -> Result<u8> {
         let shown = self.common.parts.over(configured);
         let target = &self.common.target;

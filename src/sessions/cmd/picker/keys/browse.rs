@@ -5,7 +5,7 @@ use tui_input::InputRequest;
 
 use super::{edit, reply};
 use crate::sessions::cmd::picker::filter::{Filter, States};
-use crate::sessions::cmd::picker::model::{Effect, Ending, Mode, Model, SCROLL_LINES};
+use crate::sessions::cmd::picker::model::{Effect, EndRequest, Mode, Model, SCROLL_LINES};
 use crate::sessions::cmd::picker::notice::Notice;
 use crate::sessions::cmd::picker::order::Order;
 use crate::sessions::cmd::picker::row::Row;
@@ -77,12 +77,12 @@ pub fn choose_states(model: &mut Model, key: KeyEvent) -> Option<Effect> {
     None
 }
 
-pub fn confirm_end(model: &mut Model, ending: Box<Ending>, key: KeyEvent) -> Option<Effect> {
+pub fn confirm_end(model: &mut Model, request: Box<EndRequest>, key: KeyEvent) -> Option<Effect> {
     if !matches!(key.code, KeyCode::Char('y' | 'Y')) || key.modifiers.contains(CONTROL) {
         return None;
     }
     model.notify(Notice::progress("Ending it…"));
-    Some(Effect::End(ending))
+    Some(Effect::End(request))
 }
 
 fn new_session(model: &Model) -> Effect {
@@ -93,7 +93,7 @@ fn new_session(model: &Model) -> Effect {
 fn ask_to_end(model: &mut Model, then_archive: bool) {
     let Some(row) = model.list.selected() else { return };
     if row.is_live() {
-        model.mode = Mode::ConfirmingEnd(Ending { session: row.session.clone(), then_archive }.into());
+        model.mode = Mode::ConfirmingEnd(EndRequest { session: row.session.clone(), then_archive }.into());
     } else {
         model.notify(Notice::info("It is closed already. ^R archives it"));
     }

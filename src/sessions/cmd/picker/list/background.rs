@@ -44,8 +44,8 @@ impl List {
         (row.is_blocked() && !was_current).then(|| row.session.clone())
     }
 
-    /// Has the question at this position read again.
-    pub fn doubt_question(&mut self, position: usize) {
+    /// Marks the question at this position to be read again.
+    pub fn reread_question(&mut self, position: usize) {
         if let Some(&(index, _)) = self.shown.get(position) {
             self.catalog.rows[index].is_question_current = false;
         }

@@ -226,7 +226,7 @@ impl List {
             self.totals.widest_project = self.totals.widest_project.max(row.project.width());
             self.totals.widest_branch = self.totals.widest_branch.max(row.branch.width());
             let relevance = self.query.relevance(row);
-            if self.query.phrase().is_some() && !relevance.is_some_and(Relevance::is_plain_to_see) {
+            if self.query.phrase().is_some() && !relevance.is_some_and(Relevance::needs_no_search) {
                 self.to_search.push(index);
             }
             self.shown.extend(relevance.map(|relevance| (index, relevance)));

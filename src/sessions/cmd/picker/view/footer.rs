@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::agent::claude::screen::DialogKind;
 use crate::sessions::cmd::picker::list::List;
-use crate::sessions::cmd::picker::model::{Ending, Mode, Model};
+use crate::sessions::cmd::picker::model::{EndRequest, Mode, Model};
 use crate::sessions::cmd::picker::notice::NoticeKind;
 use crate::sessions::cmd::picker::reply::Answering;
 use crate::sessions::core::session::State;
@@ -21,7 +21,7 @@ pub fn lines(model: &Model, width: usize) -> Vec<Line<'static>> {
         notice => ("", notice.as_ref()),
     };
     match (&model.mode, remark) {
-        (Mode::ConfirmingEnd(ending), _) => footer.push(confirmation(ending, width)),
+        (Mode::ConfirmingEnd(request), _) => footer.push(confirmation(request, width)),
         (Mode::ChoosingStates, _) => footer.extend(state_menu(&model.list, width)),
         (Mode::Prompting(prompting), _) => {
             let send = format!("send to “{}”", fit(prompting.session.label(), width / 3));
@@ -35,7 +35,7 @@ pub fn lines(model: &Model, width: usize) -> Vec<Line<'static>> {
     footer
 }
 
-fn confirmation(Ending { session, then_archive }: &Ending, width: usize) -> Line<'static> {
+fn confirmation(EndRequest { session, then_archive }: &EndRequest, width: usize) -> Line<'static> {
     let before = if *then_archive { "End and archive “" } else { "End “" };
     let after = format!("” ({})? y/N", session.state.name());
     let name = fit(&session.name_and_title(), width.saturating_sub(before.width() + after.width()));

@@ -21,9 +21,9 @@ const SIDE_BY_SIDE_WIDTH: u16 = 160;
 const MIN_BODY_HEIGHT: u16 = 12;
 /// A question is followed by its pane if this many lines are left, enough to show what led to it.
 const MIN_PANE_HEIGHT: usize = 20;
-/// How many lines the rows keep for themselves, with the titles of the columns: they give way to a question's details
-/// down to the first figure, and to the request itself down to the second.
+/// The rows shrink to this many lines, titles included, to make room for a question's details.
 const THREE_BLOCKED_ROWS: usize = 7;
+/// They shrink to this many to make room for the request itself.
 const ONE_BLOCKED_ROW: usize = 3;
 
 /// Draws the preview in part of `body` if there is one to show. Returns the area that is left for the rows.

@@ -46,7 +46,8 @@ pub fn height(question: &Question, cwd: &Path, width: usize, limit: usize) -> He
     Height { least: request + details.min(1) + choices(false), full: request + details + choices(true) }
 }
 
-/// The choices always show, with their descriptions if there is room. What stands above them scrolls, and a last line says so while there is more.
+/// The choices always show, with their descriptions if there is room. What stands above them scrolls, and a last line
+/// says so while there is more.
 pub fn lines(
     question: &Question,
     cwd: &Path,
