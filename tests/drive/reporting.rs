@@ -124,6 +124,7 @@ fn the_users_own_keys_are_pressed() {
     assert_eq!(rig.copies_of(&long_prompt("first")), 1);
     pane.wait_for_text("❯ a draft");
     pane.keys(&["C-u"]);
+    pane.wait_until_gone("❯ a draft");
     rig.run(&["send", "w", "ship it", "--wait"]).fails(4, "touch made");
     rig.run(&["answer", "w", "yes"]).text();
     assert_eq!(rig.run(&["wait", "w"]).text(), "Nothing more.");

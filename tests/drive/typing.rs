@@ -57,6 +57,7 @@ fn commands_run_when_asked_for() {
     assert_eq!(command("/status").json(4)["sent"], true);
     rig.run(&["send", "w", "not now"]).fails(4, "Nothing was sent");
     pane.keys(&["Escape"]);
+    pane.wait_for_text("for shortcuts");
     rig.ask("now");
     assert_eq!((rig.copies_of("not now"), rig.copies_of("now")), (0, 1));
 }
@@ -135,7 +136,7 @@ fn nothing_is_typed_where_it_could_do_harm() {
     send().fails(1, "another is stashed");
 
     pane.keys(&["C-z"]);
-    pane.wait_for_text("shell>");
+    pane.wait_for_text("Stopped");
     send().fails(1, "suspended");
     assert!(!pane.screen().contains("harm") && rig.claude.requests().len() == 1);
 }

@@ -134,13 +134,12 @@ fn days_limits_the_period_and_the_flag_beats_the_file() {
 fn the_figures_come_before_the_charts_and_a_wide_pane_has_two_columns() {
     let home = sample_home();
     let (_server, pane) = on_screen(&home, "activity --watch", 80, 24);
-    assert_shows(
-        &pane.wait_for_text("q quit"),
-        &["Cost", "2027-01-02", "opus-5-6", "shop-api", "Add health endpoint"],
-    );
+    wait_for_all(&pane, &["q quit", "Cost", "2027-01-02", "opus-5-6", "shop-api", "Add health endpoint"]);
     pane.keys(&["d", "m", "p"]);
-    pane.wait_until_gone("Cache r");
-    assert_hides(&pane.wait_for_text("Messages by day"), &["2027-01-01 Fri", "opus-5-6"]);
+    for hidden in ["Cache r", "2027-01-01 Fri", "opus-5-6"] {
+        pane.wait_until_gone(hidden);
+    }
+    pane.wait_for_text("Messages by day");
 
     let (_server, pane) = on_screen(&sample_home(), "activity --watch", 160, 45);
     let screen = pane.wait_for_text("Messages by hour");

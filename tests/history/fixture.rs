@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use support::{Home, Pane, Server, repo, stdout_of};
+use support::{Home, Pane, Server, repo, stdout_of, wait_for};
 
 pub const HEALTH: &str = "11111111-1111-4111-8111-111111111111";
 pub const NOON: &str = "2026-06-01T12:00:00.000Z";
@@ -87,6 +87,13 @@ pub fn assert_shows(text: &str, expected: &[&str]) {
     for part in expected {
         assert!(text.contains(part), "no {part:?} in:\n{text}");
     }
+}
+
+/// Returns the first screen that has all of these. One of them alone may be on a frame that is only half drawn.
+#[track_caller]
+pub fn wait_for_all(pane: &Pane, expected: &[&str]) -> String {
+    let has_all = |screen: &String| expected.iter().all(|part| screen.contains(part));
+    wait_for(&format!("{expected:?} on the screen"), || pane.screen(), has_all)
 }
 
 #[track_caller]

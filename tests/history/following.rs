@@ -49,8 +49,8 @@ fn it_does_so_without_the_plugin_too() {
     follows_across_clear(&home, &Claude::scripted(&home, []));
 }
 
-/// Has Claude create and complete a task, and returns the monitor's screen once it shows `last`.
-fn finished_task_list(variables: &str, last: &str) -> String {
+/// Has Claude create and complete a task, after which the monitor must show all of `expected`.
+fn finish_a_task(variables: &str, expected: &[&str]) {
     let home = Home::new();
     let replies = [
         Reply::on("make a list").tool(
@@ -76,20 +76,17 @@ fn finished_task_list(variables: &str, last: &str) -> String {
     // Claude Code deletes only a list that it has shown as open.
     pane.wait_for_text("Paint the shed");
     claude.release("paint");
-    monitor.wait_for_text(last)
+    wait_for_all(&monitor, expected);
 }
 
 #[test]
 fn tasks_stay_when_claude_deletes_them() {
-    assert_shows(&finished_task_list("", "list removed"), &["1/1 100%", "Paint the shed"]);
+    finish_a_task("", &["list removed", "1/1 100%", "Paint the shed"]);
 }
 
 #[test]
 fn it_shows_the_named_task_list_that_claude_was_started_with() {
-    assert_shows(
-        &finished_task_list("CLAUDE_CODE_TASK_LIST_ID='my list.v2_x'", "1/1 100%"),
-        &["Paint the shed"],
-    );
+    finish_a_task("CLAUDE_CODE_TASK_LIST_ID='my list.v2_x'", &["1/1 100%", "Paint the shed"]);
 }
 
 #[test]
@@ -112,11 +109,8 @@ fn it_shows_a_subagent_at_work_and_each_hook_error_once() {
     );
     agents.wait_for_text("No subagents yet");
     pane.submit("delegate");
-    assert_shows(&agents.wait_for_text("Bash job sheep"), &["◐ running Count the sheep"]);
-    assert_shows(
-        &session.wait_for_text("! Stop hook"),
-        &["2 errors", "! UserPromptSubmit hook", "early", "late"],
-    );
+    wait_for_all(&agents, &["Bash job sheep", "◐ running Count the sheep"]);
+    wait_for_all(&session, &["! Stop hook", "2 errors", "! UserPromptSubmit hook", "early", "late"]);
     let by_folder = server.new_window("elsewhere");
     by_folder.enter("claude-sessions monitor session ~/project");
     by_folder.wait_for_text("⏳ shells");

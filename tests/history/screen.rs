@@ -10,7 +10,7 @@ use crate::fixture::*;
 #[test]
 fn keys_hide_and_show_each_kind_of_event() {
     let (_server, pane) = on_screen(&sample_home(), "monitor session 1111", 80, 40);
-    assert_shows(&pane.wait_for_text("q quit"), &["Add health endpoint", "out 885"]);
+    wait_for_all(&pane, &["q quit", "Add health endpoint", "out 885"]);
     let kinds = [
         ("p", "❯ Add a health"),
         ("t", "Three steps"),
@@ -24,7 +24,7 @@ fn keys_hide_and_show_each_kind_of_event() {
         pane.wait_until_gone(text);
     }
     pane.keys(&["t", "?"]);
-    assert_shows(&pane.wait_for_text("Keys"), &["t  [x] thinking", "c  [ ] tools"]);
+    wait_for_all(&pane, &["Keys", "t  [x] thinking", "c  [ ] tools"]);
 }
 
 #[test]
@@ -44,12 +44,12 @@ fn the_stream_follows_the_file_and_holds_still_while_scrolled() {
     pane.keys(&["g"]);
     pane.wait_for_text("question 0.");
     append(&path, &jsonl(&[prompt("while away")]));
-    assert_shows(&pane.wait_for_text("63 prompts"), &["question 0.", "paused"]);
+    wait_for_all(&pane, &["63 prompts", "question 0.", "paused"]);
     pane.keys(&["G"]);
     pane.wait_for_text("while away");
 
     transcript(&home, "s", &[prompt("rewritten")]);
-    assert_shows(&pane.wait_for_text("rewritten"), &["1 prompt"]);
+    wait_for_all(&pane, &["rewritten", "1 prompt"]);
 }
 
 #[test]
@@ -84,9 +84,10 @@ fn tasks_keep_their_final_picture() {
     write(2, "completed");
     pane.wait_for_text("2/2 100%");
     fs::remove_dir_all(home.path(".claude/tasks/work")).unwrap();
-    assert_shows(&pane.wait_for_text("list removed"), &["2/2 100%", "Step 1", "Step 2"]);
+    wait_for_all(&pane, &["list removed", "2/2 100%", "Step 1", "Step 2"]);
     write(3, "pending");
-    assert_hides(&pane.wait_for_text("Step 3"), &["Step 1"]);
+    pane.wait_for_text("Step 3");
+    pane.wait_until_gone("Step 1");
 }
 
 #[test]

@@ -53,8 +53,9 @@ fn other_panes_and_windows_are_left_alone() {
         let main = server.new_window("behind");
         let neighbour = main.split();
         server.run(&["select-pane", "-t", neighbour.id()]);
+        neighbour.wait_for_text("shell>");
         neighbour.type_text("half a line");
-        neighbour.wait_for_text("half a line");
+        neighbour.wait_for_text("shell> half a line");
         let facts = || neighbour.expand("#{pane_pid} #{pane_active} #{pane_width}x#{pane_height}");
         let before = (facts(), neighbour.screen());
 

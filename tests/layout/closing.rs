@@ -7,13 +7,19 @@ const NAMES: &str = "<#{@claude_layout_name}>";
 #[test]
 fn closing_takes_the_layouts_panes_and_nothing_of_the_users() {
     on_every_tmux(|home| {
-        configure(home, "[layouts.dev]\npanes = [{ name = 'server', side = 'below', run = 'sleep 600' }]\n");
+        configure(
+            home,
+            "[layouts.dev]\npanes = [{ name = 'server', side = 'below', run = 'echo up; sleep 600' }]\n",
+        );
         let server = Server::with_config(home, "set -g remain-on-exit on");
         let main = server.pane("%0");
         let before = picture(&main);
         for name in ["triple", "git-mon", "dev"] {
             stdout_of(&mut layout(&main, name));
         }
+        // A pane counts as busy until its command has started.
+        named(&main, "git").wait_for_text("No repository");
+        named(&main, "server").wait_for_text("up");
         stdout_of(layout(&main, "git-mon").arg("--close"));
         assert_eq!(panes(&main, NAMES), ["<>", "<server>", "<shell>", "<shell-2>"]);
 

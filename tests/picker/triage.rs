@@ -40,10 +40,13 @@ fn three_dialogs_are_readable_at_80_by_24_and_each_takes_its_own_answer() {
     let picker = run_in_terminal(&home, 80, "pick --all --sort name");
     let asked =
         ["a-command", "Bash: touch host1", "b-file", "Write: src/new.rs", "c-question", "Which sizes?"];
-    let screen = wait_for_rows(&picker, &asked);
-    let preview =
-        screen.split_once("── question").unwrap().1.split_whitespace().collect::<Vec<_>>().join(" ");
-    assert!(preview.contains(&command) && preview.contains("1. Yes") && preview.contains(". No"), "{screen}");
+    wait_for_rows(&picker, &asked);
+    let shows_the_dialog = |screen: &String| {
+        let preview = screen.split_once("── question").unwrap_or_default().1;
+        let preview = preview.split_whitespace().collect::<Vec<_>>().join(" ");
+        preview.contains(&command) && preview.contains("1. Yes") && preview.contains(". No")
+    };
+    wait_for("the whole dialog in the preview", || picker.screen(), shows_the_dialog);
 
     picker.keys(&["Right", "y"]);
     panes[0].wait_for_badge("done");

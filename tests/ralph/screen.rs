@@ -24,11 +24,11 @@ fn the_badge_and_the_monitors_follow_a_loop_to_its_end() {
     monitor.wait_for_text("No Ralph loop in ~/project");
 
     pane.enter("claude-sessions ralph start -- $CLAUDE_ARGS; echo exit$?");
-    let screen = monitor.wait_for_text("Running: round 2");
-    assert!(
-        screen.contains("1/2 50%") && screen.contains("[ ] slow") && !screen.contains("quick"),
-        "{screen}"
-    );
+    let is_in_round_2 = |screen: &String| {
+        ["Running: round 2", "1/2 50%", "[ ] slow"].iter().all(|part| screen.contains(part))
+            && !screen.contains("quick")
+    };
+    wait_for("round 2 in the monitor", || monitor.screen(), is_in_round_2);
     assert_eq!(pane.badge(), "running");
     monitor.keys(&["x"]);
     monitor.wait_for_text("[x] quick");
@@ -40,8 +40,9 @@ fn the_badge_and_the_monitors_follow_a_loop_to_its_end() {
 
     claude.release("slow");
     pane.wait_for_text("exit0");
-    assert_eq!(pane.badge(), "done");
-    assert!(monitor.wait_for_text("Completed: every box is ticked").contains("2/2 100%"));
+    pane.wait_for_badge("done");
+    monitor.wait_for_text("Completed: every box is ticked");
+    monitor.wait_for_text("2/2 100%");
 }
 
 #[test]

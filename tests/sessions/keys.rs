@@ -30,6 +30,9 @@ fn the_bare_command_starts_or_attaches_and_the_prefix_keys_work() {
         terminal.keys(&["C-x", "l"]);
         terminal.wait_for_text(text(&first["name"]));
         terminal.keys(&["C-c"]);
+        // The picker clears its screen before its popup closes, and a key in between would be lost.
+        let is_back = |screen: &String| screen.contains("for shortcuts") && !screen.contains("└─");
+        wait_for("the picker to close", || terminal.screen(), is_back);
         terminal.wait_until_gone(text(&first["name"]));
 
         terminal.keys(&["C-x", "n"]);

@@ -148,6 +148,8 @@ fn attach_and_next_take_the_same_of_two_failed_sessions() {
     for name in ["first", "second"] {
         let session = started(&mut world.command_in(&here, &["new", "-d", "--json", "--name", name]));
         let pane = pane_of(&server, &session);
+        // The stand-in's own SessionStart hook would clear the error.
+        wait_for_eq("the program", || pane.expand("#{pane_current_command}"), "sleep");
         let mut hook = pane.command("sh");
         hook.env("CLAUDE_PID", session["pid"].to_string());
         let event = r#"{"hook_event_name":"StopFailure","error":"server_error"}"#;
