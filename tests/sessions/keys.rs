@@ -77,7 +77,7 @@ fn the_usage_panel_is_no_session_and_closes_with_escape_or_q() {
 
 #[test]
 fn it_nests_in_the_users_tmux_and_finds_its_way_back_out() {
-    let world = World::new();
+    let world = World::fake();
     let outer = Server::start(&world.home);
     let (pane, client) = (outer.pane("%0"), outer.attach());
     stdout_of(&mut world.command_in(&pane, &["new", "-d", "--name", "outer"]));
@@ -101,7 +101,7 @@ fn it_nests_in_the_users_tmux_and_finds_its_way_back_out() {
 
 #[test]
 fn an_upgrade_reaches_the_running_server() {
-    let world = World::new();
+    let world = World::fake();
     world.start(&[]);
     let (server, newer) = (world.isolated(), world.home.folder("it's #2"));
     stdout_of(
@@ -119,7 +119,7 @@ fn an_upgrade_reaches_the_running_server() {
 
 #[test]
 fn from_a_popup_a_session_of_another_server_gets_a_window() {
-    let world = World::new();
+    let world = World::fake();
     world.start(&["--name", "far"]);
     let server =
         Server::with_config(&world.home, "bind a run -b 'claude-sessions popup -t #{pane_id} attach far'");

@@ -98,7 +98,7 @@ fn closed_conversations_are_listed_on_request_and_fit_the_terminal() {
 
 #[test]
 fn outside_tmux_a_pane_id_that_two_servers_have_is_ambiguous() {
-    let world = World::new();
+    let world = World::fake();
     let own = support::Server::start(&world.home);
     let far = world.start(&[]);
     let near = started(&mut world.command_in(&own.pane("%0"), &["new", "-d", "--json"]));

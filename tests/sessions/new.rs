@@ -213,7 +213,7 @@ fn a_conversation_resumes_in_its_own_folder_and_only_once() {
 
 #[test]
 fn starts_at_the_same_time_share_one_server_on_the_chosen_socket() {
-    let world = World::new();
+    let world = World::fake();
     let socket = world.home.path("sockets/mine");
     world.home.set_env("CLAUDE_SESSIONS_SOCKET", &socket);
     std::thread::scope(|scope| (0..3).for_each(|_| drop(scope.spawn(|| world.start(&[])))));

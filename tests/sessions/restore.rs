@@ -82,7 +82,7 @@ fn sessions_return_to_their_panes_and_never_to_a_busy_one() {
 
 #[test]
 fn a_session_that_cannot_come_back_is_reported_and_kept() {
-    let world = World::new();
+    let world = World::fake();
     let folder = world.project("unmounted");
     let session = world.start(&[folder.to_str().unwrap()]);
     world.reboot(&world.isolated());
