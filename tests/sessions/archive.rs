@@ -73,3 +73,16 @@ fn attach_resumes_a_closed_conversation_by_its_name() {
     let resumed = world.wait_for_sessions(1).remove(0);
     assert_eq!((&resumed["id"], &resumed["cwd"]), (&session["id"], &session["cwd"]));
 }
+
+#[test]
+fn the_name_of_a_closed_conversation_never_means_a_session_whose_id_starts_so() {
+    let world = World::fake();
+    world.start(&["--name", "other", "--", "--session-id=db000000-0000-4000-8000-000000000000"]);
+    world.start(&["--name", "db"]);
+    world.run(&["kill", "-f", "db"]);
+
+    assert_has(&world.fail(&["kill", "-f", "db"]).1, "no live session is called \"db\"");
+    world.run(&["archive", "-f", "db"]);
+    assert_eq!(world.column("name", &["--archived"]), ["db"]);
+    assert_has(&world.run(&["kill", "-f", "db0"]), "Ended other");
+}

@@ -69,6 +69,12 @@ pub fn find_with(name: &str, all: &OnceCell<Vec<Summary>>) -> Result<Option<Summ
     Ok(found.pop())
 }
 
+/// Whether some conversation has this name. `all` is as for [`find_with`].
+pub fn is_name(name: &str, all: &OnceCell<Vec<Summary>>) -> bool {
+    let all = all.get_or_try_init(|| transcripts().map(|transcripts| without_copies(read(&transcripts))));
+    all.is_ok_and(|all| all.iter().any(|summary| summary.name.as_deref() == Some(name)))
+}
+
 /// Keeps the first of each id. A project that was moved can leave the same conversation in two folders.
 pub fn without_copies(mut summaries: Vec<Summary>) -> Vec<Summary> {
     let mut seen = HashSet::new();

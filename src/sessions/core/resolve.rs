@@ -75,8 +75,14 @@ impl Resolver {
         }
         let rules: [Rule; 2] = [
             &|session| session.title == name,
-            // Last, because a word such as `db` can start an id by accident.
-            &|session| !name.is_empty() && session.id.starts_with(name) && session.has_conversation_id(),
+            // A word such as `db` can start an id by accident, so even the name of a closed conversation comes first.
+            &|session| {
+                let starts_id =
+                    !name.is_empty() && session.id.starts_with(name) && session.has_conversation_id();
+                starts_id
+                    && (name.len() >= session.short_id().len()
+                        || !conversations::is_name(name, &self.conversations))
+            },
         ];
         only(first_match(self.titled.get_or_init(|| live::with_details(self.live.clone())), &rules), name)
     }
