@@ -12,7 +12,7 @@ use super::claude;
 use super::feed::{Conversation, Feed, Meaning};
 use super::kind::Kind;
 use super::other::{Other, OtherHook};
-use super::sighting::{BackgroundJob, Mode, Sighting};
+use super::sighting::{BackgroundSession, Mode, Sighting};
 use crate::state::{Badge, Clock, Dialog, Session};
 use crate::system::process::Process;
 use crate::text;
@@ -86,10 +86,10 @@ impl Adapter {
     }
 
     /// The name to show to people.
-    pub fn agent_title(&self) -> &str {
+    pub fn display_name(&self) -> &str {
         match self {
             Self::Claude(_) => "Claude",
-            Self::Other(other) => other.title(),
+            Self::Other(other) => other.display_name(),
         }
     }
 
@@ -193,9 +193,9 @@ impl Adapter {
         }
     }
 
-    pub fn background_job(&self) -> Option<&BackgroundJob> {
+    pub fn background_session(&self) -> Option<&BackgroundSession> {
         match self {
-            Self::Claude(adapter) => adapter.background_job(),
+            Self::Claude(adapter) => adapter.background_session(),
             Self::Other(_) => None,
         }
     }
@@ -204,7 +204,7 @@ impl Adapter {
     pub fn attach_command(&self) -> Result<Command> {
         match self {
             Self::Claude(adapter) => adapter.attach_command(),
-            Self::Other(other) => bail!("{} runs in no pane", other.title()),
+            Self::Other(other) => bail!("{} runs in no pane", other.display_name()),
         }
     }
 
@@ -214,7 +214,7 @@ impl Adapter {
             Self::Claude(adapter) => adapter.describe(process, conversation),
             Self::Other(other) => {
                 let session = conversation.id.as_deref().unwrap_or("unknown");
-                let owner = format!("{}, process {}, session {session}", other.title(), process.pid);
+                let owner = format!("{}, process {}, session {session}", other.display_name(), process.pid);
                 let transcript =
                     conversation.transcript.as_deref().map(|it| ("transcript", text::short_path(it)));
                 [("owner", owner)].into_iter().chain(transcript).collect()
@@ -223,7 +223,7 @@ impl Adapter {
     }
 }
 
-/// The [`Adapter::agent_title`] of the known agent that has this [`Adapter::agent_name`].
-pub fn title_of(name: &str) -> Option<&'static str> {
-    if name == "claude" { Some("Claude") } else { super::Kind::named(name).map(super::Kind::title) }
+/// The [`Adapter::display_name`] of the known agent that has this [`Adapter::agent_name`].
+pub fn display_name_of(name: &str) -> Option<&'static str> {
+    if name == "claude" { Some("Claude") } else { super::Kind::named(name).map(super::Kind::display_name) }
 }

@@ -34,7 +34,7 @@ impl Kind {
     }
 
     /// The name to show to people.
-    pub fn title(self) -> &'static str {
+    pub fn display_name(self) -> &'static str {
         match self {
             Self::Codex => "Codex",
             Self::OpenCode => "OpenCode",

@@ -1,7 +1,7 @@
 //! What each coding agent emits and stores. Nothing outside this folder names an agent's files, variables or flags.
 //!
 //! The badge follows a session through [`Adapter`]. To find the sessions that run no hook, it also uses
-//! `claude::registry` and `codex::clients`. docs/architecture.md says how to add an agent.
+//! `claude::discovery` and `codex::clients`. docs/architecture.md says how to add an agent.
 
 mod adapter;
 pub mod claude;
@@ -21,11 +21,11 @@ mod source;
 mod timestamp;
 mod wiring;
 
-pub use adapter::{Adapter, Hook, title_of};
+pub use adapter::{Adapter, Hook, display_name_of};
 pub use feed::{Conversation, Feed, Meaning};
 pub use kind::{Kind, is_run_by_agent};
 pub use other::{Other, OtherHook};
-pub use sighting::{BackgroundJob, Mode, Sighting, Viewer};
+pub use sighting::{BackgroundSession, Mode, Sighting, Viewer};
 pub use signal::Signal;
 pub use source::Source;
 pub use wiring::Wiring;

@@ -66,8 +66,8 @@ impl Other {
         self.kind().map_or_else(|custom| custom, |kind| kind.name())
     }
 
-    pub fn title(&self) -> &str {
-        self.kind().map_or_else(|custom| custom, |kind| kind.title())
+    pub fn display_name(&self) -> &str {
+        self.kind().map_or_else(|custom| custom, |kind| kind.display_name())
     }
 
     pub(super) fn is_like(&self, other: &Self) -> bool {

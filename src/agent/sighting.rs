@@ -30,13 +30,13 @@ pub struct Sighting {
 
 /// What a background session says of itself.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct BackgroundJob {
+pub struct BackgroundSession {
     pub id: String,
     pub name: Option<String>,
     /// Whether some terminal shows it. It does not say which.
-    pub is_watched: bool,
-    /// When it was first seen to be watched, if it was seen unwatched before.
-    pub watched_since: Option<Millis>,
+    pub is_attached: bool,
+    /// When it was first seen to be attached, if it was seen unattached before.
+    pub attached_since: Option<Millis>,
 }
 
 /// A process that shows a background session in its terminal.

@@ -68,7 +68,7 @@ impl Entry {
     pub fn target(&self) -> String {
         match (self.pane(), &self.record) {
             (Some(pane), _) => pane.id.to_string(),
-            (None, Some(record)) => match record.background_job() {
+            (None, Some(record)) => match record.background_session() {
                 Some(job) => job.id.clone(),
                 None => format!("pid{}", record.owner.process.pid),
             },

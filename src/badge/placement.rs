@@ -1,6 +1,6 @@
 //! Which pane shows which session. These are pure functions of facts, and where the facts do not say, nothing is shown.
 
-use crate::agent::{BackgroundJob, Viewer};
+use crate::agent::{BackgroundSession, Viewer};
 use crate::state::Millis;
 use crate::tmux::PaneId;
 
@@ -61,21 +61,21 @@ pub fn shown_in<Session>(
 }
 
 /// The position of the background session that a viewer shows. Neither names the other, so it takes some evidence.
-pub fn viewed_job(viewer: &Viewer, jobs: &[BackgroundJob]) -> Option<usize> {
-    let only = |is_it: &dyn Fn(&BackgroundJob) -> bool| {
+pub fn viewed_session(viewer: &Viewer, jobs: &[BackgroundSession]) -> Option<usize> {
+    let only = |is_it: &dyn Fn(&BackgroundSession) -> bool| {
         let mut found =
-            (0..jobs.len()).filter(|&position| jobs[position].is_watched && is_it(&jobs[position]));
+            (0..jobs.len()).filter(|&position| jobs[position].is_attached && is_it(&jobs[position]));
         found.next().filter(|_| found.next().is_none())
     };
-    let is_asked_for = |job: &BackgroundJob| {
+    let is_asked_for = |job: &BackgroundSession| {
         let Some(asked) = &viewer.asked_for else { return false };
         job.id.starts_with(asked) || asked.starts_with(&job.id) || job.name.as_ref() == Some(asked)
     };
-    let noticed_viewer = |job: &BackgroundJob| {
-        job.watched_since.is_some_and(|since| since.abs_diff(viewer.since) <= ATTACH_SKEW)
+    let noticed_viewer = |job: &BackgroundSession| {
+        job.attached_since.is_some_and(|since| since.abs_diff(viewer.since) <= ATTACH_SKEW)
     };
     only(&is_asked_for)
         .or_else(|| only(&noticed_viewer))
         .or_else(|| only(&|_| true))
-        .or_else(|| only(&|job| job.watched_since.is_none() && Some(&job.id) == viewer.parked_job.as_ref()))
+        .or_else(|| only(&|job| job.attached_since.is_none() && Some(&job.id) == viewer.parked_job.as_ref()))
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::placement::{Claim, Facts};
 use super::record_id::RecordId;
 use super::relay::{Relayed, Report};
-use crate::agent::{self, Adapter, BackgroundJob, Conversation, Feed, Mode};
+use crate::agent::{self, Adapter, BackgroundSession, Conversation, Feed, Mode};
 use crate::state::{Activity, Badge, Event, Millis, Moment, Reason, Session, TurnTimes, Verdict};
 use crate::system;
 use crate::system::process::{self, Process};
@@ -166,8 +166,8 @@ impl Record {
         }
     }
 
-    pub fn background_job(&self) -> Option<&BackgroundJob> {
-        self.owner.adapter()?.background_job()
+    pub fn background_session(&self) -> Option<&BackgroundSession> {
+        self.owner.adapter()?.background_session()
     }
 
     /// The pane whose title its adapter reads, if it reads one.
@@ -271,10 +271,10 @@ impl Record {
     }
 
     /// The name to show to people.
-    pub fn agent_title(&self) -> Option<&str> {
+    pub fn display_name(&self) -> Option<&str> {
         match self.relayed() {
-            Some(_) => agent::title_of(self.agent_name()?),
-            None => Some(self.owner.adapter()?.agent_title()),
+            Some(_) => agent::display_name_of(self.agent_name()?),
+            None => Some(self.owner.adapter()?.display_name()),
         }
     }
 

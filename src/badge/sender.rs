@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::agent::claude::registry::is_claude;
+use crate::agent::claude::discovery::is_claude;
 use crate::agent::is_run_by_agent;
 use crate::system::process::{Process, ProcessInfo, lineage};
 use crate::tmux::{PaneId, Server, states};

@@ -137,7 +137,8 @@ pub fn back(server: &Server, client_option: &ClientOption) -> Result<u8> {
 
 /// A popup is on its client's screen or nowhere.
 fn can_be_reached(entry: &Entry) -> bool {
-    entry.window.is_some() || entry.record.as_ref().is_some_and(|record| record.background_job().is_some())
+    entry.window.is_some()
+        || entry.record.as_ref().is_some_and(|record| record.background_session().is_some())
 }
 
 /// Attaches to a background session in a new window.

@@ -92,7 +92,7 @@ impl Notice {
     }
 
     fn about(entry: &Entry, record: &Record, state: Badge, wanted: Option<&str>) -> Self {
-        let who = record.agent_title().unwrap_or("A job");
+        let who = record.display_name().unwrap_or("A job");
         let what = match state {
             Badge::Question => "has a question",
             Badge::Error => "hit an error",

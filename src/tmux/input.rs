@@ -55,7 +55,8 @@ pub fn text(server: &Server, pane: PaneId, history: u32) -> Result<String> {
 /// because a server that did not answer in time still runs the command when it wakes up.
 pub fn write(server: &Server, pane: PaneId, seen: &Screen, input: &str) -> Result<()> {
     let pane = pane.to_string();
-    let buffer = format!("claude-sessions-{}", std::process::id());
+    // The picker can write to several panes at once.
+    let buffer = format!("claude-sessions-{}-{pane}", std::process::id());
     let delete = Script::of(["delete-buffer", "-b", &buffer]);
     let name = seen.foreground.replace('#', "##").replace(',', "#,").replace('}', "#}");
     let paste = Script::of(["paste-buffer", seen.paste_flags, "-b", &buffer, "-t", &pane]);

@@ -1,8 +1,8 @@
 //! Which pane shows which session.
 
-use claude_status::agent::{BackgroundJob, Viewer};
+use claude_status::agent::{BackgroundSession, Viewer};
 use claude_status::badge::placement::Claim::{Away, Headless, Interactive, Job, Scripts};
-use claude_status::badge::placement::{Claim, Facts, Place, shown_in, viewed_job};
+use claude_status::badge::placement::{Claim, Facts, Place, shown_in, viewed_session};
 use claude_status::tmux::PaneId;
 
 fn in_pane(pane: u32, claim: Claim) -> Facts {
@@ -43,11 +43,11 @@ fn a_pane_shows_the_sessions_with_the_strongest_claim() {
 
 #[test]
 fn a_viewer_is_matched_only_on_evidence() {
-    let job = |id: &str, is_watched, watched_since| BackgroundJob {
+    let job = |id: &str, is_attached, attached_since| BackgroundSession {
         id: id.into(),
         name: Some(format!("name-{id}")),
-        is_watched,
-        watched_since,
+        is_attached,
+        attached_since,
     };
     let viewer = |asked_for: Option<&str>, parked_job: Option<&str>| Viewer {
         pid: 1,
@@ -67,6 +67,6 @@ fn a_viewer_is_matched_only_on_evidence() {
         ("nothing says which",      viewer(None, None),           both_watched(),                                                None),
     ];
     for (case, viewer, jobs, expected) in table {
-        assert_eq!(viewed_job(&viewer, &jobs), expected, "{case}");
+        assert_eq!(viewed_session(&viewer, &jobs), expected, "{case}");
     }
 }

@@ -100,7 +100,7 @@ impl Trace {
                         adapter.take_subagent_result(subagent, at, &mut feed);
                     }
                     ("durable", _) => {
-                        adapter.take_durable_jobs(serde_json::from_str(rest).unwrap(), &mut feed)
+                        adapter.take_durable_crons(serde_json::from_str(rest).unwrap(), &mut feed)
                     }
                     ("held", _) => feed.event(Event::Asked(Dialog::default())),
                     ("suspended", _) => feed.event(Event::Suspended(rest == "true")),

@@ -1,4 +1,4 @@
-//! Follows one Claude Code process through its hooks, its status file, its transcript and its project's jobs.
+//! Follows one Claude Code process through its hooks, its status file, its transcript and its project's crons.
 //!
 //! The `read_` functions do the I/O. The `take_` functions turn what was read into events, and a trace replays them.
 
@@ -18,9 +18,9 @@ use super::redact::redact;
 use super::status_file::{self, StatusFile};
 use super::transcript_events::{CRON_WORDS, KINDS, Translator};
 use super::wanted::subagent_transcript;
-use super::{jobs, program, use_config_dir};
+use super::{crons, program, use_config_dir};
 use crate::agent::feed::{Conversation, Feed, Meaning};
-use crate::agent::sighting::BackgroundJob;
+use crate::agent::sighting::BackgroundSession;
 use crate::state::{Activity, Event, Millis, Moment, Session, Status, Wakeup};
 use crate::system::process::Process;
 use crate::text;
@@ -42,12 +42,12 @@ pub struct Adapter {
     search_until: Option<Moment>,
     /// The folder in which the process was started.
     project: Option<PathBuf>,
-    background_job: Option<BackgroundJob>,
+    background_session: Option<BackgroundSession>,
     /// Where the transcript's next line starts.
     offset: u64,
     last_line: Option<Moment>,
     translator: Translator,
-    durable_jobs: Vec<String>,
+    durable_crons: Vec<String>,
     has_read_predecessor: bool,
 }
 
@@ -68,8 +68,8 @@ impl Adapter {
         StatusFile::read(&self.status_path(process), process)
     }
 
-    pub fn background_job(&self) -> Option<&BackgroundJob> {
-        self.background_job.as_ref()
+    pub fn background_session(&self) -> Option<&BackgroundSession> {
+        self.background_session.as_ref()
     }
 
     pub fn take_hook(&mut self, payload: Payload, conversation: &mut Conversation, feed: &mut Feed) {
@@ -118,7 +118,7 @@ impl Adapter {
         self.status = status;
         self.status_conversation = file.session_id.clone().or(self.status_conversation.take());
         self.project = self.project.take().or(file.cwd.clone());
-        self.take_background_job(file, feed.clock.wall_time(feed.now));
+        self.take_background_session(file, feed.clock.wall_time(feed.now));
     }
 
     pub fn take_line(&mut self, line: Line, feed: &mut Feed) {
@@ -144,12 +144,12 @@ impl Adapter {
         feed.event_at(at, Event::Worked { subagent: Some(subagent.into()) });
     }
 
-    pub fn take_durable_jobs(&mut self, wakeups: Vec<Wakeup>, feed: &mut Feed) {
+    pub fn take_durable_crons(&mut self, wakeups: Vec<Wakeup>, feed: &mut Feed) {
         let ids: Vec<String> = wakeups.iter().map(|wakeup| wakeup.id.clone()).collect();
-        if ids != self.durable_jobs {
+        if ids != self.durable_crons {
             feed.log("durable", || serde_json::to_string(&wakeups).unwrap_or_default());
         }
-        self.durable_jobs = ids;
+        self.durable_crons = ids;
         feed.event(Event::DurableWakeupsListed(wakeups));
     }
 
@@ -186,8 +186,8 @@ impl Adapter {
             }
         }
         let project = self.project.as_deref().or(conversation.cwd.as_deref());
-        if let Some(wakeups) = project.and_then(|project| jobs::durable_wakeups(project, process.pid)) {
-            self.take_durable_jobs(wakeups, feed);
+        if let Some(wakeups) = project.and_then(|project| crons::durable_wakeups(project, process.pid)) {
+            self.take_durable_crons(wakeups, feed);
         }
     }
 
@@ -203,13 +203,13 @@ impl Adapter {
                 .extend(session.asking_subagents().map(|subagent| subagent_transcript(transcript, subagent)));
         }
         // To wait for a missing one would mean waking at every change in the project's folder.
-        let durable = self.project.as_deref().or(conversation.cwd.as_deref()).map(jobs::durable_files);
-        files.extend(durable.filter(|[jobs, _]| jobs.exists()).into_iter().flatten());
+        let durable = self.project.as_deref().or(conversation.cwd.as_deref()).map(crons::durable_files);
+        files.extend(durable.filter(|[crons, _]| crons.exists()).into_iter().flatten());
         files
     }
 
     pub fn attach_command(&self) -> Result<Command> {
-        let job = self.background_job.as_ref().context("this is no background session")?;
+        let job = self.background_session.as_ref().context("this is no background session")?;
         let mut command = Command::new(program::find()?);
         use_config_dir(command.args(["attach", &job.id]), &self.config_dir);
         Ok(command)
@@ -229,16 +229,17 @@ impl Adapter {
         ]
     }
 
-    fn take_background_job(&mut self, file: StatusFile, now: Millis) {
+    fn take_background_session(&mut self, file: StatusFile, now: Millis) {
         let is_background = file.is_background();
         let Some(id) = file.job_id.filter(|_| is_background) else { return };
-        let is_watched = file.unwatched != Some(true);
-        let watched_since = match &self.background_job {
-            Some(before) if is_watched && !before.is_watched => Some(now),
-            Some(before) if is_watched => before.watched_since,
+        let is_attached = file.unwatched != Some(true);
+        let attached_since = match &self.background_session {
+            Some(before) if is_attached && !before.is_attached => Some(now),
+            Some(before) if is_attached => before.attached_since,
             _ => None,
         };
-        self.background_job = Some(BackgroundJob { id, name: file.name, is_watched, watched_since });
+        self.background_session =
+            Some(BackgroundSession { id, name: file.name, is_attached, attached_since });
     }
 
     /// Only hooks say where the transcript is, and it moves when Claude changes its folder.
@@ -263,7 +264,9 @@ impl Adapter {
     /// A conversation that moves to the background takes its crons along, but has no transcript there until its
     /// next turn. The transcript that it has left tells of them.
     fn read_predecessor(&mut self, feed: &mut Feed) {
-        let Some(job) = self.background_job.as_ref().filter(|_| !self.has_read_predecessor) else { return };
+        let Some(job) = self.background_session.as_ref().filter(|_| !self.has_read_predecessor) else {
+            return;
+        };
         let Ok(json) = fs::read_to_string(self.config_dir.join("jobs").join(&job.id).join("state.json"))
         else {
             return;

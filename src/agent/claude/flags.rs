@@ -114,11 +114,6 @@ pub fn conversation_id(arguments: &[String]) -> Option<&str> {
     values.find(|value| value.parse::<uuid::Uuid>().is_ok())
 }
 
-/// Starts a conversation that has this id.
-pub fn new_conversation(id: &str) -> Vec<String> {
-    vec![format!("--session-id={id}")]
-}
-
 /// The prompt that Claude Code submits by itself once it has started. A flag that is not known is taken to have a value.
 pub fn prompt(arguments: &[String]) -> Option<String> {
     let is_switch =

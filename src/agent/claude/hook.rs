@@ -10,7 +10,7 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::jobs::Job;
+use super::crons::Cron;
 use crate::agent::feed::{Conversation, Meaning};
 use crate::state::{Background, Clock, Dialog, Event, Prompt};
 
@@ -234,17 +234,17 @@ impl<'a> Fields<'a> {
                 _ => background.tasks.subagents += 1,
             }
         }
-        let jobs = self.get::<Vec<Job>>("session_crons").unwrap_or_default();
-        background.wakeups = jobs.into_iter().map(|job| job.wakeup(clock)).collect();
+        let crons = self.get::<Vec<Cron>>("session_crons").unwrap_or_default();
+        background.wakeups = crons.into_iter().map(|cron| cron.wakeup(clock)).collect();
         background
     }
 
-    /// `Stop` lists the jobs too, but an interrupted or failed turn has no `Stop`.
+    /// `Stop` lists the crons too, but an interrupted or failed turn has no `Stop`.
     fn schedule_change(&self, tool: &str, clock: Clock) -> Option<Event> {
-        let job = || self.get::<Job>("tool_response").filter(|job| job.id.is_some());
+        let cron = || self.get::<Cron>("tool_response").filter(|cron| cron.id.is_some());
         match tool {
-            "CronCreate" => Some(Event::Scheduled(job()?.wakeup(clock))),
-            "CronDelete" => Some(Event::Unscheduled { id: job()?.id? }),
+            "CronCreate" => Some(Event::Scheduled(cron()?.wakeup(clock))),
+            "CronDelete" => Some(Event::Unscheduled { id: cron()?.id? }),
             _ => None,
         }
     }

@@ -4,11 +4,12 @@ mod adapter;
 #[cfg(feature = "sessions")]
 pub mod calls;
 mod config_dir;
+mod crons;
+pub mod discovery;
 #[cfg(feature = "sessions")]
 pub mod flags;
 pub mod history;
 pub mod hook;
-mod jobs;
 #[cfg(feature = "sessions")]
 pub mod keys;
 mod open_calls;
@@ -24,7 +25,6 @@ pub mod prompt;
 #[cfg(feature = "sessions")]
 pub mod provider;
 mod redact;
-pub mod registry;
 #[cfg(feature = "sessions")]
 pub mod screen;
 #[cfg(feature = "sessions")]

@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::crons::Cron;
 use super::history::{Field, LineRole, LineType, ParsedLine};
 use super::hook::PLAN_TOOL;
-use super::jobs::Job;
 use crate::state::{Clock, Event, Millis, Moment, Prompt, Wakeup, WakeupKind};
 
 pub const KINDS: [LineType; 5] =
     [LineType::User, LineType::Assistant, LineType::System, LineType::Attachment, LineType::QueueOperation];
 /// A line that concerns a cron holds one of these.
-pub const CRON_WORDS: [&str; 4] = ["humanSchedule", "CronDelete", CRON_LIST, JOB_FIRED];
+pub const CRON_WORDS: [&str; 4] = ["humanSchedule", "CronDelete", CRON_LIST, CRON_FIRED];
 
 pub const STOP_BLOCKED: &str = "Stop hook feedback";
 pub const PROMPT_BLOCKED: &str = "UserPromptSubmit operation blocked by hook";
@@ -30,11 +30,11 @@ pub const NO_RETRY: [&str; 2] = ["Automatic continue", "Goal paused"];
 pub const DELEGATED: [&str; 2] = ["async_launched", "teammate_spawned"];
 
 const CRON_LIST: &str = "session_cron_carry";
-const JOB_FIRED: &str = "scheduled_task_fire";
+const CRON_FIRED: &str = "scheduled_task_fire";
 /// The ids of the wake-ups that the transcript gives no id.
 const RETRY_ID: &str = "retry";
 const LOOP_ID: &str = "loop";
-/// How long a recurring job lasts in the versions that do not say.
+/// How long a recurring cron lasts in the versions that do not say.
 const DEFAULT_MAX_AGE: Millis = 7 * 24 * 60 * 60 * 1000;
 
 /// What has to be remembered from one line to the next.
@@ -162,7 +162,7 @@ impl Translator {
                 return command_output(&line.content.text());
             }
             "informational" => return self.notice(line, at, clock).into_iter().collect(),
-            JOB_FIRED => Event::Fired {
+            CRON_FIRED => Event::Fired {
                 id: line.task_id.text().into(),
                 is_self_paced: line.task_kind.text() == "loop",
             },
@@ -195,9 +195,9 @@ fn tool_outcome(result: Field, at: Moment, now: Moment, clock: Clock) -> Option<
     // Most results are large and of no interest, so they are not decoded.
     let mentions = |word: &str| result.json().len() < 1_000 && result.json().contains(word);
     if mentions("\"humanSchedule\"") {
-        let job = result.get::<Job>().filter(|job| job.id.is_some())?;
-        let has_expired = at + Duration::from_millis(job.max_age_ms.unwrap_or(DEFAULT_MAX_AGE)) < now;
-        let wakeup = job.wakeup(clock);
+        let cron = result.get::<Cron>().filter(|cron| cron.id.is_some())?;
+        let has_expired = at + Duration::from_millis(cron.max_age_ms.unwrap_or(DEFAULT_MAX_AGE)) < now;
+        let wakeup = cron.wakeup(clock);
         (wakeup.kind != WakeupKind::Recurring || !has_expired).then_some(Event::Scheduled(wakeup))
     } else if mentions("\"scheduledFor\"") {
         Some(next_round(result, clock).map_or(Event::LoopStopped, Event::Scheduled))
@@ -254,8 +254,8 @@ fn attachment(attachment: Field, clock: Clock) -> Vec<Event> {
             if text.contains(TEAMMATE_MESSAGE) { teammate_events(&text) } else { vec![Event::Requested] }
         }
         CRON_LIST => {
-            let jobs = ["tasks", "otherArmed"].map(|list| attachment.member(list).get::<Vec<Job>>());
-            let wakeups = jobs.iter().flatten().flatten().map(|job| job.wakeup(clock));
+            let crons = ["tasks", "otherArmed"].map(|list| attachment.member(list).get::<Vec<Cron>>());
+            let wakeups = crons.iter().flatten().flatten().map(|cron| cron.wakeup(clock));
             let wakeups = wakeups.chain(next_round(attachment.member("wakeup"), clock));
             vec![Event::WakeupsListed(wakeups.filter(|wakeup| !wakeup.is_durable).collect())]
         }

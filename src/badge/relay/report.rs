@@ -47,7 +47,7 @@ impl Report {
                 "behind" => report.behind = value.parse().ok().filter(|badge| *badge > Badge::Done),
                 "since" => report.since = value.parse().unwrap_or(0),
                 "answer" => report.answer = value.parse().ok(),
-                "agent" => report.agent = agent::title_of(value).map(|_| value.to_owned()),
+                "agent" => report.agent = agent::display_name_of(value).map(|_| value.to_owned()),
                 "host" => report.host = host_label(value),
                 "hops" => report.hops = value.parse().unwrap_or(0).min(MOST_HOPS),
                 "told" => report.was_notified = value == "1",

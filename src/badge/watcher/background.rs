@@ -7,9 +7,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::state::{RETRY_INTERVAL, Task, Watcher};
-use crate::agent::claude::registry;
-use crate::agent::{BackgroundJob, Viewer};
-use crate::badge::placement::viewed_job;
+use crate::agent::claude::discovery;
+use crate::agent::{BackgroundSession, Viewer};
+use crate::badge::placement::viewed_session;
 use crate::badge::record::Record;
 use crate::badge::sender::Ancestry;
 use crate::state::Action;
@@ -18,20 +18,21 @@ use crate::tmux::PaneId;
 impl Watcher {
     pub(super) fn match_viewers(&mut self) -> Result<()> {
         let records: Vec<Record> =
-            self.records().filter(|it| it.background_job().is_some()).cloned().collect();
+            self.records().filter(|it| it.background_session().is_some()).cloned().collect();
         let config_dir = |record: &Record| Some(record.owner.adapter()?.config_dir()?.to_owned());
         let config_dirs: HashSet<PathBuf> = records.iter().filter_map(config_dir).collect();
-        let files: Vec<PathBuf> = config_dirs.iter().flat_map(|it| registry::viewer_files(it)).collect();
+        let files: Vec<PathBuf> = config_dirs.iter().flat_map(|it| discovery::viewer_files(it)).collect();
         self.watch(Task::MatchViewers, &files, &[]);
-        let viewers: Vec<Viewer> = config_dirs.iter().flat_map(|it| registry::viewers(it)).collect();
+        let viewers: Vec<Viewer> = config_dirs.iter().flat_map(|it| discovery::viewers(it)).collect();
         if !self.watch(Task::MatchViewers, &files, &viewers.iter().map(|it| it.pid).collect::<Vec<_>>()) {
             self.schedule(Task::MatchViewers, RETRY_INTERVAL * 4);
         }
 
-        let jobs: Vec<BackgroundJob> = records.iter().filter_map(Record::background_job).cloned().collect();
+        let jobs: Vec<BackgroundSession> =
+            records.iter().filter_map(Record::background_session).cloned().collect();
         let mut attachments = Vec::new();
         for viewer in &viewers {
-            if let Some(position) = viewed_job(viewer, &jobs) {
+            if let Some(position) = viewed_session(viewer, &jobs) {
                 attachments.push((position, self.pane_of(viewer)?));
             }
         }

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::follow::read_agent;
 use super::state::{RETRY_INTERVAL, Task, Watcher};
-use crate::agent::claude::{self, registry};
+use crate::agent::claude::{self, discovery};
 use crate::agent::{Adapter, Mode, Sighting};
 use crate::badge::record::{Owner, Record, Role};
 use crate::badge::sender::Ancestry;
@@ -26,8 +26,8 @@ impl Watcher {
         self.config_dirs.insert(claude::config_dir());
         let Some(server) = self.server else { return };
         for pid in process::descendants(server.pid) {
-            let config_dir = registry::config_dir_of(&process::environment(pid));
-            self.config_dirs.extend(config_dir.filter(|folder| registry::sessions_folder(folder).is_dir()));
+            let config_dir = discovery::config_dir_of(&process::environment(pid));
+            self.config_dirs.extend(config_dir.filter(|folder| discovery::sessions_folder(folder).is_dir()));
         }
     }
 
@@ -36,7 +36,7 @@ impl Watcher {
             return Ok(());
         }
         let mut files: Vec<PathBuf> =
-            self.config_dirs.iter().map(|it| registry::sessions_folder(it)).collect();
+            self.config_dirs.iter().map(|it| discovery::sessions_folder(it)).collect();
         let watched = [files.clone(), self.status_files_awaited()].concat();
         if !self.watch(Task::Discover, &watched, &[]) {
             self.schedule(Task::Discover, RETRY_INTERVAL * 8);
@@ -48,7 +48,7 @@ impl Watcher {
         let sightings: Vec<Sighting> = self
             .config_dirs
             .iter()
-            .flat_map(|config_dir| registry::sightings(config_dir, is_known))
+            .flat_map(|config_dir| discovery::sightings(config_dir, is_known))
             .collect();
 
         self.starting.retain(|pid, _| sightings.iter().any(|sighting| sighting.process.pid == *pid));
@@ -66,7 +66,8 @@ impl Watcher {
     }
 
     fn status_files_awaited(&self) -> Vec<PathBuf> {
-        let in_each_folder = |pid: u32| self.config_dirs.iter().map(move |it| registry::status_path(it, pid));
+        let in_each_folder =
+            |pid: u32| self.config_dirs.iter().map(move |it| discovery::status_path(it, pid));
         self.starting.keys().copied().flat_map(in_each_folder).collect()
     }
 
@@ -93,7 +94,7 @@ impl Watcher {
         let next = now + FIRST_SCREEN_READ * 2u32.pow(reads);
         self.starting.insert(pid, (reads + 1, next));
         self.schedule_at(Task::Discover, next);
-        if registry::shows_first_dialog(&self.registry.server.text_of(pane)?) {
+        if discovery::shows_first_dialog(&self.registry.server.text_of(pane)?) {
             self.adopt(sighting, Mode::Interactive, true)?;
         }
         Ok(())

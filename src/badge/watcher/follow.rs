@@ -58,7 +58,7 @@ impl Watcher {
         if let Some(due) = deadlines.into_iter().flatten().min() {
             self.schedule_at(Task::Follow(id), due);
         }
-        self.remember(&record, is_first_time || background_job_changed(&before, &record));
+        self.remember(&record, is_first_time || background_session_changed(&before, &record));
         self.registry.publish_change(&before, &record)?;
         self.announce(&record)
     }
@@ -224,6 +224,6 @@ fn files_of(record: &Record) -> Vec<PathBuf> {
         .unwrap_or_default()
 }
 
-fn background_job_changed(before: &Record, after: &Record) -> bool {
-    before.background_job() != after.background_job()
+fn background_session_changed(before: &Record, after: &Record) -> bool {
+    before.background_session() != after.background_session()
 }

@@ -29,7 +29,7 @@ impl Notification<'_> {
     /// Whether this server is the one to announce it outside tmux. Every server follows a background session, so
     /// the first to lock its transcript does. The watcher holds that lock until the others have tried.
     pub fn claim(&mut self) -> bool {
-        let transcript = self.record.background_job().and(self.record.conversation.transcript.as_ref());
+        let transcript = self.record.background_session().and(self.record.conversation.transcript.as_ref());
         let Some(file) = transcript.and_then(|path| File::open(path).ok()) else { return true };
         if file.try_lock().is_ok() {
             *self.claim = Some(file);

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::agent::claude::{registry, settings};
+use crate::agent::claude::{discovery, settings};
 use crate::badge::{Pane, SPARES};
 use crate::sessions::core::launch::{Launch, LaunchSpec, PreparedServer, ready};
 use crate::sessions::core::{config, project};
@@ -156,6 +156,6 @@ impl Spare {
     /// A spare that is stuck at the trust dialog would repeat a question that the user may have answered since.
     fn is_usable(&self, server: &Server) -> bool {
         self.is_ready(server)
-            || server.text_of(self.id).is_ok_and(|screen| !registry::shows_first_dialog(&screen))
+            || server.text_of(self.id).is_ok_and(|screen| !discovery::shows_first_dialog(&screen))
     }
 }

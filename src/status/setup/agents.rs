@@ -47,7 +47,7 @@ pub fn install(kind: Kind, binary: &Path, changes: &mut Changes) -> Result<()> {
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
     if is_new {
-        changes.add(format!("Wrote the hooks for {} to {}", kind.title(), short_path(&wiring.root)));
+        changes.add(format!("Wrote the hooks for {} to {}", kind.display_name(), short_path(&wiring.root)));
     }
     let is_added_now = kind == Kind::Codex && (is_new || !codex::is_added());
     if is_added_now {
@@ -55,7 +55,7 @@ pub fn install(kind: Kind, binary: &Path, changes: &mut Changes) -> Result<()> {
         changes.add("Added the plugin to Codex");
     }
     if is_new || is_added_now {
-        changes.note(format!("{}: {}", kind.title(), wiring.next));
+        changes.note(format!("{}: {}", kind.display_name(), wiring.next));
     }
     Ok(())
 }

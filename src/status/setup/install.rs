@@ -52,7 +52,7 @@ pub fn run(server: &Server, options: &Options) -> Result<u8> {
         for kind in agents::unwired() {
             changes.note(format!(
                 "For {} too, run claude-status setup --agent {}",
-                kind.title(),
+                kind.display_name(),
                 kind.name()
             ));
         }

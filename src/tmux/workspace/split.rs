@@ -1,6 +1,6 @@
 //! Adding named panes to a window.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Deserialize;
 
 use super::Mark;
@@ -50,9 +50,7 @@ pub fn open(server: &Server, split: &Split) -> Result<PaneId> {
         vec!["split-window", "-dP", "-F", "#{pane_id}", side, "-t", &of, "-l", &size, "-c", &folder];
     words.extend(variables.iter().flat_map(|variable| ["-e", variable]));
     words.extend(split.command.iter().map(String::as_str));
-    // The user's `after-split-window` hook may print too.
-    let printed = server.run(&Script::of(words))?;
-    printed.lines().find_map(|line| line.parse().ok()).context("tmux did not name the new pane")
+    server.run_for_new_pane(&Script::of(words))
 }
 
 /// Marks a pane as part of the layout around `main`. A view is one of our monitors, which [`close_views`] may close.

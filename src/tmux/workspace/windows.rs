@@ -3,7 +3,7 @@
 use std::env;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::Mark;
 use crate::tmux::format::{drawn, literal, var};
@@ -65,10 +65,7 @@ impl Destination {
             // In the same script, or tmux would end the session before anyone could attach to it.
             script = script.and(["set", "-t", &format!("={name}:"), "destroy-unattached", "off"]);
         }
-        // The user's `after-new-window` hook may print too.
-        let printed = server.run(&script)?;
-        let pane: PaneId =
-            printed.lines().find_map(|line| line.parse().ok()).context("tmux named no pane")?;
+        let pane = server.run_for_new_pane(&script)?;
         let target = pane.to_string();
         let mut labels = Script::of(["rename-window", "-t", &target, "--", &drawn(name)]);
         if let Self::New { project: Some(project), .. } = self {

@@ -82,7 +82,6 @@ pub struct ParsedLine<'a> {
     pub has_unknown_model_cost: Field<'a>,
     pub prompt_id: Field<'a>,
     pub prompt_source: Field<'a>,
-    pub wakeup_source: Field<'a>,
     pub operation: Field<'a>,
     pub tool_use_result: Field<'a>,
     pub tool_call_ended: Field<'a>,

@@ -85,7 +85,7 @@ fn session_with_model(id: &str, model: &str, running: Option<Session>) -> Result
     let mut launch = Launch::new(Path::new("."), options)?;
     match history::locate(id) {
         Some(_) => launch.resume = Some(id.into()),
-        None => launch.arguments = flags::new_conversation(id),
+        None => launch.arguments = vec![flags::session_id(id)],
     }
     let pane = start::start(&launch, &servers::for_new_sessions())?;
     let attach = servers::attach_hint(&pane);

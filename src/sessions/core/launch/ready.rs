@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
-use crate::agent::claude::registry;
+use crate::agent::claude::discovery;
 use crate::badge::{Pane, Record};
 use crate::sessions::core::live;
 use crate::sessions::core::session::Session;
@@ -46,7 +46,7 @@ pub fn wait(pane: &Pane, timeout: Duration) -> Result<Start> {
         let record = pane.record();
         let is_overdue = started.elapsed() > RECORD_TIMEOUT;
         if (is_overdue || record.as_ref().is_some_and(Record::is_asking))
-            && registry::shows_first_dialog(&screen)
+            && discovery::shows_first_dialog(&screen)
         {
             return Ok(Start::Asks(screen));
         }

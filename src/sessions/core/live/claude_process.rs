@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::agent::claude::status_file::{self, StatusFile};
 use crate::agent::claude::variables::REMOTE_SESSION;
-use crate::agent::claude::{self, flags, history, registry};
+use crate::agent::claude::{self, discovery, flags, history};
 use crate::agent::{Adapter, Conversation, Mode};
 use crate::badge::{Pane, Record, SPARES};
 use crate::sessions::core::session::{Kind, Session, State};
@@ -39,7 +39,7 @@ impl ClaudeProcess {
 
     /// One that has written no file yet.
     pub fn starting(process: Process, cwd: PathBuf) -> Self {
-        let config_dir = registry::config_dir_of(&process::environment(process.pid));
+        let config_dir = discovery::config_dir_of(&process::environment(process.pid));
         let mut file = StatusFile::default();
         file.cwd = Some(cwd);
         Self { process, config_dir: config_dir.unwrap_or_else(claude::config_dir), file, record: None }

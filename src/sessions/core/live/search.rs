@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::claude_process::ClaudeProcess;
-use crate::agent::claude::{self, history, registry};
+use crate::agent::claude::{self, discovery, history};
 use crate::badge::{self, Pane, Record, Role, SPARES, Window};
 use crate::sessions::core::ralph::{self, RunningLoop};
 use crate::sessions::core::session::{Kind, Session, State};
@@ -88,7 +88,7 @@ impl Search {
     }
 
     fn add_unrecorded(&mut self, config_dir: &Path) {
-        let mut sightings = registry::sightings(config_dir, |pid| self.seen.contains(&pid));
+        let mut sightings = discovery::sightings(config_dir, |pid| self.seen.contains(&pid));
         sightings.sort_by_key(|sighting| sighting.process.pid);
         let claudes: HashSet<u32> = sightings.iter().map(|sighting| sighting.process.pid).collect();
         for sighting in sightings {
@@ -132,7 +132,7 @@ impl Search {
             if info.place.session == SPARES {
                 return None;
             }
-            server.text_of(id).ok().filter(|screen| registry::shows_first_dialog(screen))?;
+            server.text_of(id).ok().filter(|screen| discovery::shows_first_dialog(screen))?;
             let below = process::descendants(info.pid);
             if below.iter().any(|pid| self.seen.contains(pid)) {
                 return None;
@@ -170,7 +170,7 @@ impl Search {
         let (record, window) = self.jobs.remove(&pid).unzip();
         let (pane, place) = window.flatten().map(pane_and_place).unzip();
 
-        let config_dir = registry::config_dir_of(&environment).unwrap_or_else(claude::config_dir);
+        let config_dir = discovery::config_dir_of(&environment).unwrap_or_else(claude::config_dir);
         let id = running.session_id.unwrap_or_else(|| Session::placeholder_id(pid));
         let transcripts = history::project_dir_in(&history::projects_dir_in(&config_dir), &running.project);
         let file_name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();

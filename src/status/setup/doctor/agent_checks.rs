@@ -8,12 +8,13 @@ use crate::text::short_path;
 
 pub fn check() -> Vec<Finding> {
     let wired = Kind::ALL.into_iter().filter(|kind| agents::is_wired(*kind));
-    let unwired = |kind: Kind| warning(format!("{} is installed, but not set up", kind.title()), setup(kind));
+    let unwired =
+        |kind: Kind| warning(format!("{} is installed, but not set up", kind.display_name()), setup(kind));
     wired.flat_map(check_wired).chain(agents::unwired().into_iter().map(unwired)).collect()
 }
 
 fn check_wired(kind: Kind) -> Vec<Finding> {
-    let (title, program) = (kind.title(), agents::program());
+    let (title, program) = (kind.display_name(), agents::program());
     let mut findings = vec![match check_version(&program) {
         Err(what) => failure(format!("The hooks of {title} run {what}"), setup(kind)),
         Ok(_) if !agents::is_current(kind) => {

@@ -1,4 +1,4 @@
-//! Claude Code's scheduled jobs: crons, and the wake-ups of `/loop`.
+//! Claude Code's crons, which include the wake-ups of `/loop`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,10 +8,10 @@ use serde::Deserialize;
 use crate::state::{Clock, Millis, Wakeup, WakeupKind};
 use crate::system::process::Process;
 
-/// A job as a hook, a tool's result, the transcript or the project's file gives it. Each spells it a little otherwise.
+/// A cron as a hook, a tool's result, the transcript or the project's file gives it. Each spells it a little otherwise.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Job {
+pub struct Cron {
     pub id: Option<String>,
     #[serde(alias = "next_fire_at")]
     next_fire_at: Option<f64>,
@@ -26,8 +26,8 @@ pub struct Job {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct DurableJobs {
-    tasks: Vec<Job>,
+struct DurableCrons {
+    tasks: Vec<Cron>,
 }
 
 #[derive(Deserialize)]
@@ -35,7 +35,7 @@ struct SchedulerLock {
     pid: u32,
 }
 
-impl Job {
+impl Cron {
     pub fn wakeup(&self, clock: Clock) -> Wakeup {
         let kind = if self.is_loop == Some(true) || self.kind.as_deref() == Some("loop") {
             WakeupKind::SelfPaced
@@ -53,22 +53,22 @@ impl Job {
     }
 }
 
-/// The file of a project's durable jobs, and the one that names the process which runs those that have no owner.
+/// The file of a project's durable crons, and the one that names the process which runs those that have no owner.
 pub fn durable_files(project: &Path) -> [PathBuf; 2] {
     ["json", "lock"].map(|extension| project.join(".claude/scheduled_tasks").with_extension(extension))
 }
 
-/// The project's durable jobs that will fire in this process. `None` while the file is being written.
+/// The project's durable crons that will fire in this process. `None` while the file is being written.
 pub fn durable_wakeups(project: &Path, pid: u32) -> Option<Vec<Wakeup>> {
-    let [jobs, lock] = durable_files(project);
-    let Ok(json) = fs::read(jobs) else { return Some(Vec::new()) };
-    let jobs: DurableJobs = serde_json::from_slice(&json).ok()?;
+    let [crons, lock] = durable_files(project);
+    let Ok(json) = fs::read(crons) else { return Some(Vec::new()) };
+    let crons: DurableCrons = serde_json::from_slice(&json).ok()?;
     let scheduler = fs::read(lock).ok().and_then(|json| serde_json::from_slice::<SchedulerLock>(&json).ok());
     let is_scheduler = scheduler.is_some_and(|scheduler| scheduler.pid == pid);
-    let fires_here = |job: &&Job| match job.created_by_pid.and_then(Process::find) {
+    let fires_here = |cron: &&Cron| match cron.created_by_pid.and_then(Process::find) {
         Some(creator) => creator.pid == pid,
         None => is_scheduler,
     };
-    let durable = |job: &Job| Wakeup { is_durable: true, at: None, ..job.wakeup(Clock::default()) };
-    Some(jobs.tasks.iter().filter(fires_here).map(durable).collect())
+    let durable = |cron: &Cron| Wakeup { is_durable: true, at: None, ..cron.wakeup(Clock::default()) };
+    Some(crons.tasks.iter().filter(fires_here).map(durable).collect())
 }
