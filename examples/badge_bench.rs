@@ -35,9 +35,9 @@ fn main() {
         println!("\n{windows} windows, one client, tmux {}", bench.server.home().tmux().version);
         bench.hooks();
         bench.commands();
-        bench.watcher_memory();
         bench.claude.kill().unwrap();
     }
+    Bench::new(&binary, 30).watcher_memory();
 }
 
 impl Bench {
@@ -62,8 +62,7 @@ impl Bench {
             let other = server.new_pane(&["new-window", "-d", "-t", "main:", "sleep 3600"]);
             stdout_of(other.command(binary).arg(["ask", "prompt", "failed"][index % 3]));
         }
-        let claude = pane.command("sleep").arg("3600").spawn().unwrap();
-        home.write(format!(".claude/sessions/{}.json", claude.id()), r#"{"status":"busy"}"#);
+        let claude = busy_claude(&pane);
         Self { binary: binary.into(), floor, server, pane, claude }
     }
 
@@ -139,7 +138,17 @@ impl Bench {
         began.elapsed()
     }
 
-    fn watcher_memory(&self) {
+    /// With 300 sessions in a turn, ten to a pane.
+    fn watcher_memory(&mut self) {
+        let panes = self.server.run(&["list-panes", "-aF", "#{pane_id}"]);
+        let mut claudes = Vec::new();
+        for id in panes.lines().cycle().take(300) {
+            self.pane = self.server.pane(id);
+            claudes.push(std::mem::replace(&mut self.claude, busy_claude(&self.pane)));
+            let prompt = r#"{"session_id":"s","cwd":"/p","hook_event_name":"UserPromptSubmit"}"#;
+            self.time(self.command(&self.binary, "hook"), prompt);
+        }
+        thread::sleep(Duration::from_secs(2));
         let processes = stdout_of(Command::new("ps").args(["axwwe", "-o", "pid=,command="]));
         let own = format!("TMUX={},", self.server.socket().display());
         let watcher =
@@ -147,8 +156,12 @@ impl Bench {
         let Some(found) = watcher.and_then(|line| line.split_whitespace().next()) else { return };
         let Ok(memory) = fs::read_to_string(format!("/proc/{found}/smaps_rollup")) else { return };
         let kilobytes = |line: &str| line.split_whitespace().nth(1).unwrap().parse::<u32>().unwrap();
-        let private: u32 = memory.lines().filter(|line| line.starts_with("Private_")).map(kilobytes).sum();
-        println!("  the watcher's private memory: {private} KB");
+        let field = |name: &str| memory.lines().find(|line| line.starts_with(name)).map(kilobytes).unwrap();
+        println!(
+            "\nThe watcher of 300 sessions: {} KB of memory of its own, and {} KB with the pages of its program",
+            field("Anonymous:"),
+            field("Rss:")
+        );
     }
 
     fn command(&self, program: &Path, arguments: &str) -> Command {
@@ -178,6 +191,13 @@ impl Bench {
         assert!(child.wait().unwrap().success());
         began.elapsed()
     }
+}
+
+/// A stand-in for Claude Code, with a status file.
+fn busy_claude(pane: &Pane) -> Child {
+    let claude = pane.command("sleep").arg("3600").spawn().unwrap();
+    pane.server().home().write(format!(".claude/sessions/{}.json", claude.id()), r#"{"status":"busy"}"#);
+    claude
 }
 
 /// The first `baselines` cases are what the others are measured against.

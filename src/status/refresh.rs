@@ -20,8 +20,12 @@ pub fn run(looked_at: &[PaneId]) -> Result<u8> {
         let pane = Pane { server: server.clone(), server_pid, id };
         pane.take_look().unwrap_or_else(|error| pane.note_error(&error));
     }
-    plugin::refresh(&server)?;
-    Registry::new(&server, server_pid).ensure_watcher()?;
+    // A visit is by far the most common reason to be here, and a whole refresh takes some thirty requests.
+    let registry = Registry::new(&server, server_pid);
+    if looked_at.is_empty() || !registry.is_watched() || plugin::is_refresh_due(&server)? {
+        plugin::refresh(&server)?;
+        registry.ensure_watcher()?;
+    }
     Ok(0)
 }
 

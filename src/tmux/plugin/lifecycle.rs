@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::names::{CLEAR_ON_VISIT, PROGRAM, SESSIONS_PROGRAM, TRAIL};
 use super::{fragments, hooks, keys, programs, summary, tabs};
 use crate::state::Badge;
-use crate::tmux::format::var;
+use crate::tmux::format::{expanded, var, when};
 use crate::tmux::overlay;
 use crate::tmux::script::Script;
 use crate::tmux::server::Server;
@@ -40,6 +40,12 @@ pub fn load(server: &Server, status: &Path, sessions: Option<&Path>) -> Result<(
     hooks::install(server)?;
     // A client may have attached before the hooks were there.
     keys::announce(server)
+}
+
+/// Whether a hook that calls for a visit would also have called for a [`refresh`].
+pub fn is_refresh_due(server: &Server) -> Result<bool> {
+    let is_due = [expanded(REFRESH_DUE), when(&states::needs_ranking(), "1", ""), var(keys::NOTICE)].concat();
+    Ok(!server.matching("list-windows", "#{window_id}", &when(&is_due, "1", ""))?.is_empty())
 }
 
 /// Mends what has gone out of date: windows whose panes have changed, tab formats, keys and hooks.

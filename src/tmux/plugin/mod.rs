@@ -12,7 +12,7 @@ pub mod tabs;
 mod visits;
 
 pub use hooks::{missing as missing_hooks, of_shell_plugin as hooks_of_shell_plugin};
-pub use lifecycle::{load, refresh, unload};
+pub use lifecycle::{is_refresh_due, load, refresh, unload};
 pub use names::{BADGE_FORMAT, SESSIONS_PROGRAM, TRAIL};
 pub use programs::loaded_binary;
 pub use splice::splice_into_output;
