@@ -1,4 +1,4 @@
-//! Sessions that no hook has told of, against the real Claude Code.
+//! Sessions that no hook has told of.
 
 use std::fs;
 
@@ -54,4 +54,15 @@ fn a_background_session_that_no_pane_shows_is_listed_told_of_and_reached() {
         || client.status_line(),
         |line| line.contains("errand ❓*") && line.contains("❓1"),
     );
+}
+
+#[test]
+fn a_status_file_that_is_still_empty_when_it_is_found_is_waited_for() {
+    let home = Home::new();
+    let pane = loaded(&home, "").new_pane(&["new-window", "-d", "exec sleep 600"]);
+    let file = format!(".claude/sessions/{}.json", pane.expand("#{pane_pid}"));
+    home.write(&file, "");
+    stays(A_WHILE, "no badge", || pane.badge(), "");
+    home.write(&file, r#"{"status":"busy"}"#);
+    pane.wait_for_badge("running");
 }

@@ -13,7 +13,7 @@ fn press(server: &Server, client: &Client, key: &str, place: &str) {
 #[test]
 fn next_cycles_by_urgency_and_age_and_back_returns() {
     on_every_tmux(|home| {
-        let server = loaded(home, "");
+        let server = loaded(home, "set -g display-time 60000");
         let panes = [
             server.new_window("a"),
             server.new_window("b"),

@@ -1,6 +1,7 @@
 //! Finding Claude Code's processes by the files that they keep, with no help from a hook.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -34,32 +35,26 @@ pub fn config_dir_of(environment: &[String]) -> Option<PathBuf> {
         .or_else(|| Some(Path::new(process::variable(environment, "HOME")?).join(".claude")))
 }
 
-/// The folder that gains a file whenever a Claude Code starts.
-pub fn sessions_folder(config_dir: &Path) -> PathBuf {
-    status_file::folder_in(config_dir)
-}
-
-/// The file that says when a process has finished starting.
-pub fn status_path(config_dir: &Path, pid: u32) -> PathBuf {
-    status_file::path_in(config_dir, pid)
-}
-
 /// The live processes of this config folder, less those that `is_known`.
 pub fn sightings(config_dir: &Path, is_known: impl Fn(u32) -> bool) -> Vec<Sighting> {
     let mut sightings: Vec<Sighting> = Vec::new();
-    for path in files_in(&sessions_folder(config_dir)) {
+    for path in files_in(&status_file::folder_in(config_dir)) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let Some(pid) = name.split('.').next().and_then(|pid| pid.parse().ok()) else { continue };
         if is_known(pid) || sightings.iter().any(|sighting| sighting.process.pid == pid) {
             continue;
         }
         let Some(process) = Process::find(pid) else { continue };
-        let file = StatusFile::read(&status_file::path_in(config_dir, pid), process);
+        // Asked first, or the file could be finished between the two readings and pass for another process's.
+        let status_path = status_file::path_in(config_dir, pid);
+        let was_being_written = is_being_written(&status_path, process);
+        let file = StatusFile::read(&status_path, process);
         let mode = match &file {
             Some(file) if file.is_background() => Some(Mode::Background),
             Some(file) if file.is_headless() => Some(Mode::Headless),
             Some(file) => file.status().map(|_| Mode::Interactive),
             None if name.ends_with(".key") && is_key_of(&path, process) && !is_teammate(pid) => None,
+            None if was_being_written => None,
             None => continue,
         };
         let is_spare = file.is_some_and(|file| file.spare == Some(true));
@@ -115,6 +110,11 @@ pub fn viewers(config_dir: &Path) -> Vec<Viewer> {
 
 fn attachments_folder(config_dir: &Path) -> PathBuf {
     config_dir.join("daemon/attach-journal")
+}
+
+/// A status file is created first and filled afterwards. Its folder changes only at the first of those steps.
+fn is_being_written(path: &Path, process: Process) -> bool {
+    path.metadata().is_ok_and(|file| file.len() == 0 && file.mtime() + 1 >= process.started as i64)
 }
 
 /// `<pid>.<hash>.key` is there from the very start, before the status file.

@@ -48,6 +48,7 @@ pub fn path_in(config_dir: &Path, pid: u32) -> PathBuf {
     folder_in(config_dir).join(format!("{pid}.json"))
 }
 
+/// It gains a file whenever a Claude Code starts.
 pub fn folder_in(config_dir: &Path) -> PathBuf {
     config_dir.join("sessions")
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::follow::read_agent;
 use super::state::{RETRY_INTERVAL, Task, Watcher};
-use crate::agent::claude::{self, discovery};
+use crate::agent::claude::{self, discovery, status_file};
 use crate::agent::{Adapter, Mode, Sighting};
 use crate::badge::record::{Owner, Record, Role};
 use crate::badge::sender::Ancestry;
@@ -27,7 +27,7 @@ impl Watcher {
         let Some(server) = self.server else { return };
         for pid in process::descendants(server.pid) {
             let config_dir = discovery::config_dir_of(&process::environment(pid));
-            self.config_dirs.extend(config_dir.filter(|folder| discovery::sessions_folder(folder).is_dir()));
+            self.config_dirs.extend(config_dir.filter(|folder| status_file::folder_in(folder).is_dir()));
         }
     }
 
@@ -35,8 +35,7 @@ impl Watcher {
         if self.server.is_none() {
             return Ok(());
         }
-        let mut files: Vec<PathBuf> =
-            self.config_dirs.iter().map(|it| discovery::sessions_folder(it)).collect();
+        let mut files: Vec<PathBuf> = self.config_dirs.iter().map(|it| status_file::folder_in(it)).collect();
         let watched = [files.clone(), self.status_files_awaited()].concat();
         if !self.watch(Task::Discover, &watched, &[]) {
             self.schedule(Task::Discover, RETRY_INTERVAL * 8);
@@ -66,8 +65,7 @@ impl Watcher {
     }
 
     fn status_files_awaited(&self) -> Vec<PathBuf> {
-        let in_each_folder =
-            |pid: u32| self.config_dirs.iter().map(move |it| discovery::status_path(it, pid));
+        let in_each_folder = |pid: u32| self.config_dirs.iter().map(move |it| status_file::path_in(it, pid));
         self.starting.keys().copied().flat_map(in_each_folder).collect()
     }
 

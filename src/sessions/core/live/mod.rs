@@ -11,8 +11,8 @@ use self::claude_process::ClaudeProcess;
 use self::search::Search;
 use super::session::{Kind, Session, is_same_pane};
 use super::{accounts, project, ralph, servers};
-use crate::agent::claude::discovery;
 use crate::agent::claude::history::Summary;
+use crate::agent::claude::status_file;
 use crate::badge::{self, Pane};
 use crate::tmux::Server;
 
@@ -89,7 +89,7 @@ pub fn watch_paths_of(servers: &[Server]) -> Vec<PathBuf> {
         false => Some(server.socket().to_owned()),
     };
     let mut paths: Vec<PathBuf> = servers.iter().filter_map(records_or_socket).collect();
-    paths.extend(accounts::config_dirs().iter().map(|folder| discovery::sessions_folder(folder)));
+    paths.extend(accounts::config_dirs().iter().map(|folder| status_file::folder_in(folder)));
     paths.push(ralph::records_dir());
     paths
 }
