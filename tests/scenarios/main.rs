@@ -116,47 +116,29 @@ macro_rules! core_scenarios {
 core_scenarios!(v2_1_150 on "2.1.150");
 core_scenarios!(v2_1_220 on "2.1.220");
 
-/// The core scenarios through a link. Those in brackets run only with `CLAUDE_STATUS_TEST_LINKS=all`.
+/// The core scenarios, with a link between the pane and Claude Code.
 macro_rules! linked_scenarios {
-    ($module:ident through $link:ident, { $($always:ident)* [$($on_request:ident)*] }) => {
+    ($module:ident through $link:ident) => {
+        linked_scenarios!($module through $link, {
+            agent_and_interrupt background_shell error_429 interrupt_after_blocked_stop interrupt_stream_esc
+            loop_cron permission_allow_fast permission_deny session_killed turn_queued_prompt
+        });
+    };
+    ($module:ident through $link:ident, { $($name:ident)* }) => {
         mod $module {
-            use crate::play::check_through;
             $(
                 #[test]
-                fn $always() {
-                    check_through(stringify!($always), support::Link::$link);
-                }
-            )*
-            $(
-                #[test]
-                #[ignore = "set CLAUDE_STATUS_TEST_LINKS=all"]
-                fn $on_request() {
-                    if std::env::var("CLAUDE_STATUS_TEST_LINKS").is_ok_and(|links| links == "all") {
-                        check_through(stringify!($on_request), support::Link::$link);
-                    } else {
-                        eprintln!("skipped: set CLAUDE_STATUS_TEST_LINKS=all");
-                    }
+                fn $name() {
+                    crate::play::check_through(stringify!($name), support::Link::$link);
                 }
             )*
         }
     };
 }
 
-linked_scenarios!(link_ssh through Ssh, {
-    permission_allow_fast interrupt_stream_esc session_killed
-    [agent_and_interrupt background_shell error_429 interrupt_after_blocked_stop loop_cron permission_deny
-    turn_queued_prompt]
-});
-linked_scenarios!(link_ssh_and_tmux through SshAndTmux, {
-    permission_deny background_shell
-    [agent_and_interrupt error_429 interrupt_after_blocked_stop interrupt_stream_esc loop_cron
-    permission_allow_fast session_killed turn_queued_prompt]
-});
-linked_scenarios!(link_sandbox through Sandbox, {
-    error_429 permission_deny
-    [agent_and_interrupt background_shell interrupt_after_blocked_stop interrupt_stream_esc loop_cron
-    permission_allow_fast session_killed turn_queued_prompt]
-});
+linked_scenarios!(link_ssh through Ssh);
+linked_scenarios!(link_ssh_and_tmux through SshAndTmux);
+linked_scenarios!(link_sandbox through Sandbox);
 
 #[test]
 fn every_script_has_a_test() {
