@@ -67,7 +67,7 @@ fn scope() -> Option<Scope> {
         Ok("poll") => None,
         Ok("roots") => Some(Scope::Roots),
         Ok("folders") => Some(Scope::EachFolder),
-        _ if cfg!(target_os = "macos") => Some(Scope::Roots),
+        _ if cfg!(any(target_os = "macos", feature = "portable")) => Some(Scope::Roots),
         _ => Some(Scope::EachFolder),
     }
 }
