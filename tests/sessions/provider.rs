@@ -47,6 +47,19 @@ fn a_restored_conversation_talks_only_to_its_own_endpoint() {
 }
 
 #[test]
+fn the_provider_is_kept_when_the_first_release_has_rewritten_the_list() {
+    let world = World::fake();
+    started(&mut on_gateway(&world, &["new", "-d", "--json"]));
+    world.reboot(&world.isolated());
+    let mut list: Value = serde_json::from_str(&world.noted()).unwrap();
+    list["sessions"][0].as_object_mut().unwrap().remove("provider").unwrap();
+    world.home.write(".local/state/claude-status/restore.json", list.to_string());
+
+    stdout_of(world.command(&["restore"]).env("ANTHROPIC_AUTH_TOKEN", KEY));
+    assert_on_gateway(&world, &world.list(&[])[0]);
+}
+
+#[test]
 fn without_its_key_a_session_stays_closed_however_it_is_resumed() {
     let world = World::fake();
     let session = started(&mut on_gateway(&world, &["new", "-d", "--json", "--name", "far"]));

@@ -66,3 +66,14 @@ fn a_failure_leaves_a_trace_until_it_is_over() {
     assert_tracked(&world, &server.new_window("second"), "second");
     wait_for("the trace to go", warnings, |text| !text.contains("failed"));
 }
+
+#[test]
+fn it_removes_the_lock_without_which_the_first_releases_tracker_ends() {
+    let world = World::fake();
+    let server = Server::start(&world.home);
+    let ours = claude_status::tmux::Server::at(server.socket());
+    let lock = claude_status::badge::folder(&ours).unwrap().join(format!("tracker.{}", ours.pid().unwrap()));
+    fs::write(&lock, "").unwrap();
+    stdout_of(&mut world.command_in(&server.pane("%0"), &["restore", "--track"]));
+    wait_for_eq("the lock", || lock.exists(), false);
+}

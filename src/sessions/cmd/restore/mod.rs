@@ -16,7 +16,7 @@ use crate::sessions::core::launch::{Launch, PreparedServer, ProviderChoice, Spec
 use crate::sessions::core::restore::entry::SavedSession;
 use crate::sessions::core::restore::{list, tracker};
 use crate::sessions::core::session::short_id;
-use crate::sessions::core::{config, live, remote, servers, shell};
+use crate::sessions::core::{config, live, providers, remote, servers, shell};
 use crate::text;
 use crate::tmux::workspace::Mark;
 use crate::tmux::workspace::windows::Destination;
@@ -174,12 +174,17 @@ fn start(
 fn launch(saved: &SavedSession, this_provider: bool) -> Result<Launch> {
     let mut launch = Launch::new(&saved.cwd, saved.origin.options.clone().unwrap_or_default())?;
     launch.arguments.clone_from(&launch.options.persistent_flags);
-    launch.provider = match &saved.origin.provider {
+    // A process of the first release that outlives an upgrade drops the providers whenever it rewrites the list.
+    let provider = match &saved.origin.provider {
+        Some(provider) => Some(provider.clone()),
+        None => providers::load(&saved.id)?.map(|remembered| remembered.provider),
+    };
+    launch.provider = match provider {
         // The conversation is stored in its account's folder, so that much is kept in any case.
         Some(own) if this_provider => ProviderChoice::Exactly(
             Provider::of(&environment::inheritable()).with_config_dir(own.config_dir()),
         ),
-        Some(own) => ProviderChoice::Exactly(own.clone()),
+        Some(own) => ProviderChoice::Exactly(own),
         None => ProviderChoice::Callers,
     };
     if saved.transcript.exists() || history::moved_to(&saved.transcript).is_some() {

@@ -16,6 +16,7 @@ use std::{env, thread};
 use anyhow::{Context, Result};
 
 use super::list;
+use crate::badge;
 use crate::sessions::core::launch::private_files;
 use crate::sessions::core::watch::Watcher;
 use crate::sessions::core::{config, live, pool, providers};
@@ -43,6 +44,7 @@ pub fn ensure(server: &Server, server_pid: u32) -> Result<()> {
 pub fn run() -> Result<u8> {
     let (server, server_pid) = Server::surrounding().context("this is not in tmux")?;
     let Some(server_process) = Process::find(server_pid) else { return Ok(0) };
+    end_first_releases_tracker(&server, server_pid);
     let own_file = file_of(server_pid);
     let (wake, woken) = mpsc::sync_channel(1);
     let wake_on_exit = wake.clone();
@@ -83,6 +85,13 @@ pub fn run() -> Result<u8> {
         fs::remove_file(own_file)?;
     }
     Ok(0)
+}
+
+/// It would go on rewriting the list, without the fields that it does not know. It ends once its lock is gone.
+fn end_first_releases_tracker(server: &Server, server_pid: u32) {
+    if let Ok(folder) = badge::folder(server) {
+        let _ = fs::remove_file(folder.join(format!("tracker.{server_pid}")));
+    }
 }
 
 /// What the trackers have failed at, and have not done since.
