@@ -70,6 +70,23 @@ fn three_dialogs_are_readable_at_80_by_24_and_each_takes_its_own_answer() {
 }
 
 #[test]
+fn the_top_line_counts_the_blocked_sessions_of_other_projects() {
+    let home = Home::new();
+    let claude = Claude::scripted(&home, [Reply::on("far").bash("toolu_1", "touch it")]).with_plugin();
+    let server = Server::start(&home);
+    let pane = blocked(&server, &claude, "far");
+    let picker = server.new_window("picker");
+    picker.enter(&format!("cd {} && claude-sessions pick", home.folder("other").display()));
+    picker.wait_for_text("1 blocked elsewhere (Tab)");
+    picker.keys(&["Tab"]);
+    assert!(!picker.wait_for_text("Bash: touch it").contains("elsewhere"));
+    picker.keys(&["Tab"]);
+    picker.wait_for_text("elsewhere");
+    pane.keys(&["Escape"]);
+    wait_for("the count to go", || picker.screen(), |screen| !screen.contains("elsewhere"));
+}
+
+#[test]
 fn an_answer_never_reaches_the_dialog_that_took_the_place_of_the_one_shown() {
     let home = Home::new();
     let replies = [

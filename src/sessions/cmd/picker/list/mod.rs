@@ -95,6 +95,14 @@ impl List {
         self.catalog.rows.iter().filter(|row| self.filter.is_in_scope(row)).map(|row| row.session.state)
     }
 
+    /// How many blocked sessions are left out because they belong to other projects.
+    pub fn blocked_elsewhere(&self) -> usize {
+        if self.filter.all_projects {
+            return 0;
+        }
+        self.catalog.rows.iter().filter(|row| row.is_blocked() && !row.is_in_project).count()
+    }
+
     pub fn cursor(&self) -> usize {
         self.cursor
     }

@@ -65,7 +65,11 @@ fn heading(model: &Model, width: usize) -> Line<'static> {
 
     let filter = list.filter();
     let tags = filter.archive.then(|| "archive".to_owned()).into_iter().chain(filter.states.describe());
-    let tags = fit(&tags.map(|tag| format!(" · {tag}")).collect::<String>(), width / 2);
+    let elsewhere = match list.blocked_elsewhere() {
+        0 => None,
+        count => Some(format!("{count} blocked elsewhere (Tab)")),
+    };
+    let tags = fit(&tags.chain(elsewhere).map(|tag| format!(" · {tag}")).collect::<String>(), width / 2);
     let room = width.saturating_sub(right.width() + tags.width());
     let scope = if filter.all_projects {
         "All projects".into()
