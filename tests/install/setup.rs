@@ -207,6 +207,24 @@ fn uninstall_reaches_named_servers() {
 }
 
 #[test]
+fn uninstall_says_how_to_reach_the_sessions_of_the_isolated_server() {
+    let user = with_idle_claude(Home::new());
+    assert!(!user.status(&["uninstall"]).contains("attach"));
+    let socket = ["-L", "claude-sessions", "-f", "/dev/null", "new-session", "-dPF", "#{socket_path}"];
+    let _server = Server::adopt(&user.home, stdout_of(user.home.command("tmux").args(socket)).as_ref());
+    assert_says(&user.status(&["uninstall"]), "tmux -L claude-sessions attach");
+}
+
+#[test]
+fn uninstall_removes_the_folder_that_sessions_behind_ssh_have_left() {
+    let user = with_idle_claude(Home::new());
+    let place = claude_status::tmux::Server::at(user.home.path("tmp/terminal-1-2"));
+    let folder = claude_status::badge::folder(&place).unwrap();
+    user.status(&["uninstall"]);
+    assert!(!folder.exists());
+}
+
+#[test]
 fn setup_names_what_stops_it() {
     let user = User::new();
     let setup = || outcome(user.home.command(claude_status()).arg("setup"));

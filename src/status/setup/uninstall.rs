@@ -1,5 +1,6 @@
 //! `claude-status uninstall`: undoes `setup`, `scripts/install` and `claude-status.tmux`.
 
+use std::env;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
@@ -32,6 +33,7 @@ pub fn run(server: Server) -> Result<u8> {
     for server in &servers {
         remove_from(server, &mut changes)?;
     }
+    remove_folders_of_terminals();
     links::remove(&mut changes)?;
     changes.delete(&data_dir().join("install.log"))?;
     changes.delete(&links::checkout_link())?;
@@ -43,6 +45,10 @@ pub fn run(server: Server) -> Result<u8> {
     }
     if let Some((path, line)) = tmux_conf::users_own_line() {
         changes.note(format!("Take this line of yours out of {}: {line}", short_path(&path)));
+    }
+    if Server::named(links::SESSIONS).pid().is_ok() {
+        changes
+            .note(format!("Sessions still run in the isolated server: tmux -L {} attach", links::SESSIONS));
     }
     if this.exists() {
         changes.note(format!("Left the program itself, {}", short_path(&this)));
@@ -62,6 +68,16 @@ fn remove_plugin_files(changes: &mut Changes) -> Result<()> {
         changes.note(format!("Left an empty {} for the sessions that still run", short_path(&program)));
     }
     Ok(())
+}
+
+/// Those that held the records of sessions which could not reach tmux. One that is still in use is not empty, and stays.
+fn remove_folders_of_terminals() {
+    let start = format!(".claude-status-{}-terminal-", nix::unistd::geteuid());
+    for entry in fs::read_dir(env::temp_dir()).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(&start) {
+            let _ = fs::remove_dir(entry.path());
+        }
+    }
 }
 
 /// The chosen server, and those of `tmux -L` that run the binary which is about to go.
