@@ -70,5 +70,6 @@ fn overlay_format(version: (u32, u32)) -> String {
     let text = expanded_twice("client_pid", &format!("##{{{TEXT_PREFIX}#{{client_pid}}#}}"));
     // What is aligned to the absolute centre is drawn last, over everything else.
     let align = if version >= (3, 2) { "absolute-centre" } else { "left" };
-    when(&text, &format!("#[align={align}]#[{}]{text}#[default noalign]", expanded("message-style")), "")
+    // The style goes first, because a theme may give it an alignment of its own.
+    when(&text, &format!("#[{}]#[align={align}]{text}#[default noalign]", expanded("message-style")), "")
 }

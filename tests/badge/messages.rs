@@ -10,6 +10,7 @@ fn a_message_holds_up_no_drawing_and_takes_no_key() {
     on_every_tmux(|home| {
         for config in [
             "",
+            "set -g message-style fg=cyan,bg=default,align=centre",
             "set -g status-justify absolute-centre",
             "set -g status-justify centre\nset -g @claude_badge_auto_append off",
             "set -g status-justify right\nset -g status-format[0] '#[align=right]#{W:#W}'",
