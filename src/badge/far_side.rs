@@ -20,13 +20,18 @@ impl Registry {
         TmuxVariable::of_this_process().is_some_and(|tmux| access(&tmux.socket, AccessFlags::W_OK).is_ok())
     }
 
-    /// For a hook that cannot reach tmux. `None` in a plain terminal, and where the agent has no terminal.
-    pub fn for_terminal_of(hook: &Hook) -> Option<Self> {
+    /// Whether a session with this process's variables writes reports to its terminal when it cannot reach tmux.
+    pub fn may_report_to_terminal() -> bool {
         let is_in_pane = || {
             let is_in_tmux = TmuxVariable::of_this_process().is_some();
             is_in_tmux || relay::leads_to_tmux(|name| env::var(name).ok())
         };
-        if !relay::is_forced().unwrap_or_else(is_in_pane) {
+        relay::is_forced().unwrap_or_else(is_in_pane)
+    }
+
+    /// For a hook that cannot reach tmux. `None` in a plain terminal, and where the agent has no terminal.
+    pub fn for_terminal_of(hook: &Hook) -> Option<Self> {
+        if !Self::may_report_to_terminal() {
             return None;
         }
         let agent = match hook.sender_pid() {

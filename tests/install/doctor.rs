@@ -63,6 +63,17 @@ fn the_claude_code_half() {
 }
 
 #[test]
+fn behind_ssh_or_su_a_tmux_that_is_installed_need_not_run() {
+    let user = User::new();
+    let out_of_reach = format!("{},1,0", user.home.path("tmp/gone").display());
+    for (name, value) in [("TERM", "tmux-256color"), ("TMUX", &out_of_reach), ("CLAUDE_STATUS_RELAY", "on")] {
+        let run = |verb| stdout_of(user.home.command(claude_status()).arg(verb).env(name, value));
+        assert_says(&run("setup"), "Sessions report through this terminal");
+        assert_says(&run("doctor"), "ok    sessions report through this terminal");
+    }
+}
+
+#[test]
 fn the_tmux_half() {
     let user = User::new();
     assert_says(

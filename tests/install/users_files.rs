@@ -83,7 +83,9 @@ fn a_machine_without_tmux_gets_only_the_claude_code_half() {
     assert_says(&said, "Installed the plugin");
     assert_says(&said, "There is no tmux here");
     assert!(!user.home.path(".tmux.conf").exists());
-    assert_says(&user.status(&["doctor"]), "ok    there is no tmux here");
+    assert_says(&user.status(&["doctor"]), "set CLAUDE_STATUS_RELAY=on");
+    user.home.set_env("TERM", "tmux-256color");
+    assert_says(&user.status(&["doctor"]), "ok    sessions report through this terminal");
     assert_says(&user.status(&["uninstall"]), "Uninstalled the plugin");
 }
 

@@ -62,7 +62,12 @@ pub fn run(server: &Server, options: &Options) -> Result<u8> {
             "There is no tmux here. Sessions report through their terminal, to the tmux that you come from.",
         );
     } else if !options.tmux && !options.unattended && !tmux_conf::loads_plugin() {
-        changes.note("For the tmux half, run claude-status setup --tmux");
+        if !Registry::can_reach_tmux() && Registry::may_report_to_terminal() {
+            changes.note("Sessions report through this terminal, to the tmux that you come from.");
+            changes.note("For a tmux that you start here, run claude-status setup --tmux");
+        } else {
+            changes.note("For the tmux half, run claude-status setup --tmux");
+        }
     }
     Ok(0)
 }

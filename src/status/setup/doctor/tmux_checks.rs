@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::finding::{Finding, check_version, failure, ok, warning};
 use super::session_checks;
+use crate::badge::Registry;
 use crate::tmux::plugin::keys::{self, KeyUse};
 use crate::tmux::plugin::{self, BADGE_FORMAT, tabs};
 use crate::tmux::{Server, format};
@@ -13,8 +14,12 @@ const LOAD: &str = "claude-status load";
 pub fn check(server: &Server, sends_test: bool) -> Result<Vec<Finding>> {
     let (major, minor) = match server.version() {
         Ok(version) => version,
+        Err(_) if !Registry::can_reach_tmux() && Registry::may_report_to_terminal() => {
+            return Ok(vec![ok("sessions report through this terminal, to the tmux that you come from")]);
+        }
         Err(_) if !server.can_exist() => {
-            return Ok(vec![ok("there is no tmux here, so sessions report through their terminal")]);
+            let what = "there is no tmux here, and sessions do not report through this terminal";
+            return Ok(vec![warning(what, "if you come from a tmux pane, set CLAUDE_STATUS_RELAY=on here")]);
         }
         Err(error) => return Ok(vec![failure(error.to_string(), "run this inside tmux")]),
     };
