@@ -143,8 +143,9 @@ impl Dialog {
     }
 
     /// The subject, in a form that does not depend on the pane's width or on which tabs are ticked.
+    /// Nor does it depend on the arrows beside a long plan, which are drawn a moment after the plan.
     pub fn fingerprint(&self) -> String {
-        without_spaces(&self.subject().concat()).replace(['✔', '☐', '☒'], "")
+        without_spaces(&self.subject().concat()).replace(['✔', '☐', '☒', '↓', '↑'], "")
     }
 
     pub fn labels(&self) -> Vec<String> {
