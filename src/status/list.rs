@@ -56,6 +56,10 @@ fn row(entry: &Entry, text: Option<String>) -> Vec<String> {
     if entry.verdict.unseen_answer.is_some() && entry.verdict.badge() != Some(Badge::Done) {
         detail.insert(0, "unseen answer".into());
     }
+    let other_agent = entry.record.as_ref().filter(|record| record.agent_name() != Some("claude"));
+    if let Some(name) = other_agent.and_then(Record::display_name) {
+        detail.insert(0, name.into());
+    }
     detail.retain(|part| !part.is_empty());
     let detail = [Some(detail.join(", ")).filter(|detail| !detail.is_empty()), text];
     let detail = detail.into_iter().flatten().collect::<Vec<_>>().join(": ");

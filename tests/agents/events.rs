@@ -38,6 +38,15 @@ fn json_of(pane: &Pane, program: &str, arguments: &[&str]) -> Value {
 }
 
 #[test]
+fn the_list_names_an_agent_that_is_not_claude() {
+    let pane = start(&Home::new(), "mine");
+    pane.enter(r#"say question ',"detail":"shell"'"#);
+    pane.wait_for_badge("question");
+    let table = stdout_of(pane.command("claude-status").arg("list"));
+    assert!(table.ends_with("  mine, shell"), "{table}");
+}
+
+#[test]
 fn each_event_has_its_badge_and_a_crash_clears_it() {
     let pane = start(&Home::new(), "mine");
     for (line, badge) in [

@@ -5,7 +5,7 @@ use std::process::{Child, Stdio};
 
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
-use support::{Home, Pane, Server, claude_status, on_every_tmux, stays, stdout_of};
+use support::{Home, Pane, Server, claude_status, on_every_tmux, stays, stdout_of, wait_for_some};
 
 use crate::fake::{A_WHILE, Fake, run, signal};
 
@@ -59,7 +59,9 @@ fn start_waiting(pane: &Pane, arguments: &str) -> Child {
     child
 }
 
-fn outcome(child: Child) -> (Option<i32>, String) {
+#[track_caller]
+fn outcome(mut child: Child) -> (Option<i32>, String) {
+    wait_for_some("its end", || child.try_wait().unwrap());
     let output = child.wait_with_output().unwrap();
     (output.status.code(), String::from_utf8(output.stdout).unwrap())
 }
@@ -125,6 +127,8 @@ fn run_shows_the_outcome_and_passes_it_on() {
     }
 }
 
+// On Linux, and only there, sysinfo raises that limit itself.
+#[cfg(not(all(target_os = "linux", feature = "portable")))]
 #[test]
 fn run_leaves_the_commands_limits_as_they_were() {
     let pane = Server::start(&Home::new()).pane("%0");

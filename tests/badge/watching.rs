@@ -103,15 +103,18 @@ fn a_visit_clears_the_badge_of_a_claude_that_was_killed_with_its_watcher() {
 fn a_deleted_folder_is_rebuilt_by_the_watcher_or_the_next_hook() {
     let mut claude = in_a_turn();
     let folder = folder(claude.pane.server());
+    // The watcher may put a record back while the folder is being emptied.
+    let delete =
+        || wait_for_eq("the folder to go", || fs::remove_dir_all(&folder).is_ok() || !folder.exists(), true);
     assert_status_is_followed(&claude);
-    fs::remove_dir_all(&folder).unwrap();
+    delete();
     assert_status_is_followed(&claude);
     wait_for("the watcher's files", || run(&claude.pane, "explain"), |text| !text.contains("not running"));
-    fs::remove_dir_all(&folder).unwrap();
+    delete();
     claude.hook("PostToolBatch", json!({}));
     assert_status_is_followed(&claude);
     wait_for_eq("watchers", || watchers(claude.pane.server().home()).len(), 1);
-    fs::remove_dir_all(&folder).unwrap();
+    delete();
     claude.kill();
     claude.pane.wait_for_badge("");
 }

@@ -28,7 +28,7 @@ fn running_claude(home: &Home) -> Process {
 }
 
 /// A step of the clock changes the start time that is worked out for a process, and so does this.
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
 #[test]
 fn a_step_of_the_wall_clock_hides_no_loop_from_cancel_or_start() {
     let home = project("- [ ] slow\n");

@@ -47,6 +47,8 @@ fn both_sides_sleep_while_idle_and_the_badge_goes_with_the_link() {
     pane.wait_for_badge("");
 }
 
+// Only Linux has namespaces of process ids.
+#[cfg(not(feature = "portable"))]
 #[test]
 fn sandboxes_that_share_a_config_folder_keep_their_own_states() {
     let link = Link::SandboxWithSharedConfig;

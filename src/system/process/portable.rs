@@ -16,8 +16,7 @@ pub fn info(pid: u32) -> Option<ProcessInfo> {
     read(pid, ProcessRefreshKind::nothing(), |found| ProcessInfo {
         process: Process { pid, started: found.start_time(), birth: None },
         name: found.name().to_string_lossy().into(),
-        // On macOS sysinfo gives no parent for another user's process, such as `sudo`.
-        parent: found.parent().map(Pid::as_u32).or_else(|| ask_parent(found)).filter(|parent| *parent != pid),
+        parent: found.parent().map(Pid::as_u32).or_else(|| ask_parent(pid)).filter(|parent| *parent != pid),
         is_suspended: found.status() == ProcessStatus::Stop,
     })
 }
@@ -76,8 +75,12 @@ fn read<T>(pid: u32, wanted: ProcessRefreshKind, take: impl FnOnce(&sysinfo::Pro
     system.process(pid).filter(|found| found.status() != ProcessStatus::Zombie).map(take)
 }
 
-fn ask_parent(process: &sysinfo::Process) -> Option<u32> {
-    ask_ps(process.pid().as_u32(), "ppid=")?.parse().ok()
+/// On macOS sysinfo gives no parent for another user's process, such as `sudo`.
+fn ask_parent(pid: u32) -> Option<u32> {
+    if pid == 1 || !cfg!(target_os = "macos") {
+        return None;
+    }
+    ask_ps(pid, "ppid=")?.parse().ok()
 }
 
 /// For what sysinfo does not tell.
