@@ -1,6 +1,6 @@
 //! Every session of a tmux server, with the pane and window that show it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
@@ -112,12 +112,7 @@ pub fn list(server: &Server) -> Result<Vec<Entry>> {
     let fields = ["#{pid}", "#{pane_id}", &state, "#{session_name}", "#{window_index}", "#{window_name}"];
     let rows = server.list(&["list-panes", "-a"], fields)?;
     let Some(server_pid) = rows.first().and_then(|[pid, ..]| pid.parse().ok()) else { return Ok(Vec::new()) };
-    let mut claimants: HashMap<Place, Vec<Record>> = HashMap::new();
-    for record in Registry::new(server, server_pid).records() {
-        for place in record.facts().places() {
-            claimants.entry(place).or_default().push(record.clone());
-        }
-    }
+    let mut claimants = placement::by_place(Registry::new(server, server_pid).records(), Record::facts);
     let mut entries = Vec::new();
     let mut listed = HashSet::new();
     for [_, id, badge, tmux_session, index, name] in rows {

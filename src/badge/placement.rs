@@ -1,5 +1,7 @@
 //! Which pane shows which session. These are pure functions of facts, and where the facts do not say, nothing is shown.
 
+use std::collections::HashMap;
+
 use crate::agent::{BackgroundSession, Viewer};
 use crate::state::Millis;
 use crate::tmux::PaneId;
@@ -29,7 +31,7 @@ pub enum Claim {
 }
 
 /// What placement knows about a session.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Facts {
     pub claim: Claim,
     pub runs_in: Option<PaneId>,
@@ -46,6 +48,20 @@ impl Facts {
             self.runs_in.iter().chain(&self.attached_in).copied().map(Place::Pane).collect();
         if panes.is_empty() && !self.is_attached_elsewhere { vec![Place::Paneless] } else { panes }
     }
+}
+
+/// The sessions that have a claim to each place.
+pub fn by_place<Session: Clone>(
+    sessions: Vec<Session>,
+    facts: impl Fn(&Session) -> Facts,
+) -> HashMap<Place, Vec<Session>> {
+    let mut claimants: HashMap<Place, Vec<Session>> = HashMap::new();
+    for session in sessions {
+        for place in facts(&session).places() {
+            claimants.entry(place).or_default().push(session.clone());
+        }
+    }
+    claimants
 }
 
 /// Those of the sessions that a place shows. A pane shows the ones with the strongest claim to it.

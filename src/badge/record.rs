@@ -240,6 +240,12 @@ impl Record {
         PaneState { badge: self.badge(), awaits_look: self.verdict.awaits_look }
     }
 
+    /// Whether a tmux further out would be told the same of both.
+    pub(super) fn shows_the_same(&self, other: &Self) -> bool {
+        let shown = |it: &Self| (it.verdict, it.since, it.has_left, it.facts());
+        shown(self) == shown(other) && self.relayed() == other.relayed()
+    }
+
     /// Whether it is only waiting to be removed.
     pub(super) fn is_over(&self) -> bool {
         self.has_left

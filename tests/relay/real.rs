@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use claude_status::system::process;
-use support::{Claude, Home, Link, Reply, stays, wait_for_eq};
+use support::{Claude, Home, Link, Reply, wait_for_eq};
 
 use crate::agent::{A_WHILE, loaded, print, report};
 
@@ -72,7 +72,7 @@ fn sandboxes_that_share_a_config_folder_keep_their_own_states() {
     wait_for_eq("the badges", badges, ["question", ""]);
     panes[1].submit("work");
     wait_for_eq("the badges", badges, ["question", "running"]);
-    stays(A_WHILE, "the badges", badges, ["question", "running"]);
+    support::stays(A_WHILE, "the badges", badges, ["question", "running"]);
     let refusal =
         panes[1].command(support::claude_sessions()).args(["kill", panes[1].id()]).output().unwrap();
     assert!(String::from_utf8_lossy(&refusal.stderr).contains("a sandbox"), "{refusal:?}");

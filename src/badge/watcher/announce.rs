@@ -64,6 +64,7 @@ impl Watcher {
             self.schedule(Task::ReleaseClaim(record.id()), NOTIFY_DELAY);
         }
         self.schedule(Task::Reap, Duration::ZERO);
+        self.schedule(Task::Forward, Duration::ZERO);
         Ok(())
     }
 

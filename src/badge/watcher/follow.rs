@@ -20,7 +20,6 @@ const SUSPEND_TIMEOUT: Duration = Duration::from_millis(800);
 
 impl Watcher {
     pub(super) fn follow(&mut self, id: RecordId) -> Result<()> {
-        self.schedule(Task::Forward, Duration::ZERO);
         let is_first_time = self.sessions.get(&id).is_none_or(|followed| followed.record.is_none());
         let screen = self.screen_after_keys(id);
         let (file, stored) = self.load(id);
@@ -121,6 +120,7 @@ impl Watcher {
             owner.adapter().inspect(|adapter| adapter.release(owner.process));
         }
         self.sessions.remove(&id);
+        self.schedule(Task::Forward, Duration::ZERO);
         for task in [Task::Follow(id), Task::NoticeKeys(id)] {
             self.poller.forget(task);
             self.timers.remove(&task);
@@ -161,11 +161,15 @@ impl Watcher {
         // If its file ever has to be restored from this, a rival may have come in between.
         let mut copy = record.clone();
         copy.is_alone = false;
-        let was_titled = followed.record.replace(copy).and_then(|earlier| earlier.titled_pane());
+        let earlier = followed.record.replace(copy);
+        let was_titled = earlier.as_ref().and_then(Record::titled_pane);
         let awaits_suspension = followed.keys_matter_until > Some(system::moment());
         let needs_verifying =
             std::mem::replace(&mut followed.verified, record.pane_state()) != record.pane_state();
 
+        if earlier.is_none_or(|earlier| !earlier.shows_the_same(record)) {
+            self.schedule(Task::Forward, Duration::ZERO);
+        }
         // The hook that made the change may have been cut off before tmux had it.
         if let Some(pane) = record.pane.filter(|_| needs_verifying) {
             self.schedule(Task::Verify(pane), NOTIFY_DELAY);

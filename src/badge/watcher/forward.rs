@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use super::state::{RETRY_INTERVAL, Task, Watcher};
 use crate::agent::Mode;
-use crate::badge::entry;
+use crate::badge::entry::SPARES;
+use crate::badge::placement::{self, Place};
 use crate::badge::record::Record;
 use crate::badge::relay::{self, MOST_HOPS, Outlet, Report};
 use crate::state::{Badge, Urgency};
@@ -55,7 +56,7 @@ impl Watcher {
                 record.badge(),
                 has_no_answer,
                 record.hops(),
-                Reverse(record.since),
+                (Reverse(record.since), record.id()),
             )
         };
         let first = records.iter().min_by_key(rank);
@@ -72,19 +73,30 @@ impl Watcher {
     }
 
     fn records_to_forward(&self) -> Result<Vec<Record>> {
+        let records = self.registry.records();
         if self.registry.is_terminal {
-            return Ok(self.registry.records());
+            return Ok(records);
         }
-        // A server that is ending lists nothing.
-        let entries = tmux::or_empty(entry::list(&self.registry.server))?;
-        // The outer server follows the background sessions of its own machine itself.
-        let is_forwarded = |entry: &entry::Entry, record: &Record| {
-            record.hops() < MOST_HOPS && (entry.window.is_some() || record.mode() != Some(Mode::Background))
-        };
-        Ok(entries
-            .iter()
-            .filter_map(|entry| entry.record.clone().filter(|it| is_forwarded(entry, it)))
-            .collect())
+        let mut forwarded = Vec::new();
+        for (place, claimants) in placement::by_place(records, Record::facts) {
+            for record in placement::shown_in(place, claimants, Record::facts) {
+                // The outer server follows the background sessions of its own machine itself.
+                let is_followed_outside = place == Place::Paneless && record.mode() == Some(Mode::Background);
+                if record.hops() < MOST_HOPS && !is_followed_outside && !self.is_spare_at_dialog(&record)? {
+                    forwarded.push(record);
+                }
+            }
+        }
+        Ok(forwarded)
+    }
+
+    /// A spare has had no turn. So tmux, whose answer is slow when it has many windows, is seldom asked.
+    fn is_spare_at_dialog(&self, record: &Record) -> Result<bool> {
+        let may_be_spare = record.is_asking() && record.session.times().began.is_none();
+        let Some(pane) = record.pane.filter(|_| may_be_spare) else { return Ok(false) };
+        let sessions =
+            self.registry.server.list(&["list-panes", "-t", &pane.to_string()], ["#{session_name}"]);
+        Ok(tmux::or_empty(sessions)?.iter().any(|[session]| session == SPARES))
     }
 
     fn report_of(&self, first: &Record, all: &[Record]) -> Report {
