@@ -13,11 +13,8 @@ use super::registry::Registry;
 use crate::agent::Mode;
 use crate::state::{Activity, Badge, Millis, Reason, Verdict};
 use crate::text;
-use crate::tmux::states::PANE_STATUS;
+use crate::tmux::states::{PANE_STATUS, SPARES};
 use crate::tmux::{Server, format};
-
-/// The tmux session that holds the warm pool of `claude-sessions`. Its panes are never listed.
-pub const SPARES: &str = "_claude-spares";
 
 #[derive(Clone, Debug)]
 pub struct Entry {

@@ -23,7 +23,7 @@ mod wake_pipe;
 pub mod watcher;
 
 pub use detail::Detail;
-pub use entry::{Entry, SPARES, Window, by_urgency, list};
+pub use entry::{Entry, Window, by_urgency, list};
 pub use failures::{last_error, note_error, note_failures};
 pub use folder::folder;
 pub use job::Job;

@@ -36,6 +36,9 @@ pub const SUMMARY_COUNTS_FORMAT: &str = "@claude_summary_counts_fmt";
 pub const REFRESH_DUE: &str = "@claude_refresh_due";
 pub const REFRESH: &str = "@claude_refresh";
 
+/// The tmux session that holds the warm pool of `claude-sessions`. Its panes are never listed or counted.
+pub const SPARES: &str = "_claude-spares";
+
 /// A folder, in which each session that starts keeps a log of its inputs.
 const TRACE_FOLDER: &str = "@claude_trace";
 

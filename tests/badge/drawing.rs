@@ -70,6 +70,7 @@ fn the_summary_counts_each_pane_of_the_server_once() {
             &format!("{}:9", elsewhere.expand("#{session_id}")),
         ]);
         server.run(&["new-session", "-d", "-s", "grouped", "-t", "main"]);
+        run(&server.new_session("_claude-spares"), "ask");
         for (pane, verb) in [(&asking, "ask"), (&asking.split(), "ask"), (&elsewhere, "stop")] {
             run(pane, verb);
         }

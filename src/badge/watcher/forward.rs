@@ -7,13 +7,13 @@ use anyhow::Result;
 
 use super::state::{RETRY_INTERVAL, Task, Watcher};
 use crate::agent::Mode;
-use crate::badge::entry::SPARES;
 use crate::badge::placement::{self, Place};
 use crate::badge::record::Record;
 use crate::badge::relay::{self, MOST_HOPS, Outlet, Report};
 use crate::state::{Badge, Urgency};
 use crate::system::{self, process};
 use crate::tmux;
+use crate::tmux::states::SPARES;
 use crate::tmux::titles::{self, TitledPane};
 
 impl Watcher {

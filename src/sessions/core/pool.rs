@@ -11,11 +11,12 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use crate::agent::claude::{discovery, settings};
-use crate::badge::{Pane, SPARES};
+use crate::badge::Pane;
 use crate::sessions::core::launch::{Launch, LaunchSpec, PreparedServer, ready};
 use crate::sessions::core::{config, project};
 use crate::state::Millis;
 use crate::system;
+use crate::tmux::states::SPARES;
 use crate::tmux::workspace::windows::{self, Destination};
 use crate::tmux::workspace::{Mark, PaneInfo};
 use crate::tmux::{PaneId, Server};

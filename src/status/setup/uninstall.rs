@@ -12,6 +12,7 @@ use crate::agent::claude::plugin_files::{self, data_dir};
 use crate::badge::{self, Registry, watcher};
 use crate::system::{replace_file, status_binary, xdg_dir};
 use crate::text::short_path;
+use crate::tmux::states::SPARES;
 use crate::tmux::{self, Server};
 
 const EMPTY_SCRIPT: &str =
@@ -95,7 +96,7 @@ fn servers(chosen: Server) -> Vec<Server> {
 }
 
 fn remove_from(server: &Server, changes: &mut Changes) -> Result<()> {
-    if server.end_session(badge::SPARES).is_ok() {
+    if server.end_session(SPARES).is_ok() {
         changes.add("Ended the spares of claude-sessions");
     }
     if tmux::plugin::loaded_binary(server)?.is_some() {

@@ -99,7 +99,8 @@ fn all_states() -> String {
         "1",
         &equal(&first_name("window_linked_sessions_list"), &first_name("session_name")),
     );
-    each_own_window(&when(RANKED_PANES, &when(&is_first_link, &var(RANKED_PANES), ""), ""))
+    let states = each_own_window(&when(RANKED_PANES, &when(&is_first_link, &var(RANKED_PANES), ""), ""));
+    when(&equal("#{session_name}", states::SPARES), "", &states)
 }
 
 /// A format that counts the states of the whole server. Its result, such as `#{E:@claude_for_summary_done}2 `, is

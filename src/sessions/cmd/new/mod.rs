@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use crate::agent::claude::flags;
 use crate::agent::claude::history::Summary;
 use crate::agent::claude::prompt::Prompt;
-use crate::badge::{Pane, SPARES};
+use crate::badge::Pane;
 use crate::sessions::core::drive::{self, Deadline};
 use crate::sessions::core::folders::real_folder;
 use crate::sessions::core::launch::ready::{self, Start};
@@ -23,6 +23,7 @@ use crate::sessions::core::start::{start, start_and_show};
 use crate::sessions::core::{accounts, conversations, live, remote, restore, servers, show};
 use crate::sessions::ui::output;
 use crate::tmux::Server;
+use crate::tmux::states::SPARES;
 use crate::tmux::workspace::Mark;
 use crate::{exit, text};
 

@@ -6,11 +6,12 @@ use crate::agent::claude::status_file::{self, StatusFile};
 use crate::agent::claude::variables::REMOTE_SESSION;
 use crate::agent::claude::{self, discovery, flags, history};
 use crate::agent::{Adapter, Conversation, Mode};
-use crate::badge::{Pane, Record, SPARES};
+use crate::badge::{Pane, Record};
 use crate::sessions::core::session::{Kind, Session, State};
 use crate::sessions::core::variables::{PANEL, REMOTE, ROLE};
 use crate::state::{self, Activity, Event, Input, Moment, Verdict};
 use crate::system::{self, process, process::Process};
+use crate::tmux::states::SPARES;
 use crate::tmux::workspace::Place;
 
 pub struct ClaudeProcess {

@@ -5,13 +5,14 @@ use std::path::Path;
 
 use super::claude_process::ClaudeProcess;
 use crate::agent::claude::{self, discovery, history};
-use crate::badge::{self, Pane, Record, Role, SPARES, Window};
+use crate::badge::{self, Pane, Record, Role, Window};
 use crate::sessions::core::ralph::{self, RunningLoop};
 use crate::sessions::core::session::{Kind, Session, State};
 use crate::sessions::core::variables::HOST;
 use crate::sessions::core::{accounts, servers};
 use crate::state::Badge;
 use crate::system::process::{self, ProcessInfo, lineage};
+use crate::tmux::states::SPARES;
 use crate::tmux::workspace::{Mark, PaneInfo, Place};
 use crate::tmux::{PaneId, Server, TmuxVariable};
 
