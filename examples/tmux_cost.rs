@@ -1,6 +1,6 @@
 //! What the plugin costs the tmux server, on every tmux. Run it with `scripts/bench tmux_cost`. It needs Linux's /proc.
 //!
-//! A server with the plugin and one without it run side by side, and take turns, so that both meet the same noise.
+//! A server with the plugin and one without it take turns on the same core, so that both meet the same noise.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -9,7 +9,8 @@ use claude_status::tmux::{self, Script};
 use support::{Client, Home, Pane, Server, Tmux, stdout_of, wait_for_eq};
 
 const WINDOWS: usize = 200;
-const REDRAWS: usize = 200;
+const BATCHES: usize = 25;
+const BATCH_SIZE: usize = 10;
 const CHANGES: usize = 1000;
 
 struct Subject {
@@ -38,9 +39,12 @@ fn main() {
     }
 }
 
-/// The medians, in milliseconds, without and with the plugin.
+/// The medians, in milliseconds, without and with the plugin. What any command costs is taken off.
 fn redraw_times(home: &Home, binary: &Path) -> (f64, f64) {
     let subjects = [Subject::new(home, WINDOWS), Subject::new(home, WINDOWS)];
+    for subject in &subjects {
+        stdout_of(home.command("taskset").args(["-pc", "0", &subject.server.pid().to_string()]));
+    }
     let ours = &subjects[1];
     ours.server.run(&["set", "-g", "@claude_summary", "on"]);
     ours.server.load_plugin();
@@ -50,21 +54,21 @@ fn redraw_times(home: &Home, binary: &Path) -> (f64, f64) {
     ours.client.wait_for_status("❓20 ⚠20 📝20 ✅20 🔄20");
 
     let mut times = [Vec::new(), Vec::new()];
-    let redraws = subjects.each_ref().map(|it| Script::of(["refresh-client", "-S", "-t", &it.client.name()]));
-    for _ in 0..REDRAWS {
-        for ((subject, redraw), times) in subjects.iter().zip(&redraws).zip(&mut times) {
-            let before = subject.cpu_millis();
-            subject.run(redraw);
-            // The redraw comes after the answer, and so before the next one.
-            subject.run(&Script::of(["show", "-sv", "buffer-limit"]));
-            times.push(subject.cpu_millis() - before);
+    for _ in 0..BATCHES {
+        for (subject, times) in subjects.iter().zip(&mut times) {
+            let redraw = Script::of(["refresh-client", "-S", "-t", &subject.client.name()]);
+            times.push(subject.cpu_millis_for(&redraw) - subject.cpu_millis_for(&idle_command()));
         }
     }
     let [plain, ours] = times.map(|mut times| {
         times.sort_by(f64::total_cmp);
-        times[REDRAWS / 2]
+        times[BATCHES / 2]
     });
     (plain, ours)
+}
+
+fn idle_command() -> Script {
+    Script::of(["show", "-sv", "buffer-limit"])
 }
 
 /// In bytes, for a change by a verb, and for one by a visit.
@@ -101,6 +105,17 @@ impl Subject {
 
     fn run(&self, script: &Script) -> String {
         tmux::Server::at(self.server.socket()).run(script).unwrap()
+    }
+
+    /// The mean of one batch.
+    fn cpu_millis_for(&self, command: &Script) -> f64 {
+        let before = self.cpu_millis();
+        for _ in 0..BATCH_SIZE {
+            self.run(command);
+            // A redraw comes after the answer, and so before the next one.
+            self.run(&idle_command());
+        }
+        (self.cpu_millis() - before) / BATCH_SIZE as f64
     }
 
     fn cpu_millis(&self) -> f64 {
