@@ -19,7 +19,7 @@ pub const PANE_STATUS: &str = "@claude_pane_status";
 pub const WINDOW_STATUS: &str = "@claude_status";
 /// The states of a window's panes when it was last ranked. Comparing shows cheaply that panes have come or gone.
 pub const RANKED_PANES: &str = "@claude_ranked";
-/// The window's layout at that time.
+/// The window's layout at that time, if it had several panes.
 pub const RANKED_LAYOUT: &str = "@claude_ranked_layout";
 /// Set while a pane awaits a look: how many clients showed it then. Any other number means that it has had one.
 pub const VIEWERS: &str = "@claude_viewers";
@@ -180,7 +180,7 @@ pub fn rank(window: &str) -> Script {
     let most_urgent = var(&format!("{}:{RANKED_PANES}", most_urgent()));
     let mut script = Script::of(["set", "-qwFt", window, RANKED_PANES, &pane_states()])
         .then(set_if(RANKED_PANES, &["-wFt", window], WINDOW_STATUS, &[&most_urgent]))
-        .then(set_if(RANKED_PANES, &["-wFt", window], RANKED_LAYOUT, &["#{window_layout}"]));
+        .then(set_if(RANKED_PANES, &["-wFt", window], RANKED_LAYOUT, &[&layout_if_split()]));
     for option in [WINDOW_STATUS, RANKED_LAYOUT, RANKED_PANES] {
         script = script.then(set_if(&has_none, &["-wut", window], option, &[]));
     }
@@ -189,7 +189,7 @@ pub fn rank(window: &str) -> Script {
 
 /// For a hook of a window whose panes may only have changed their sizes.
 pub fn remember_layout() -> Script {
-    set_if(RANKED_PANES, &["-wF"], RANKED_LAYOUT, &["#{window_layout}"])
+    set_if(RANKED_PANES, &["-wF"], RANKED_LAYOUT, &[&layout_if_split()])
 }
 
 /// Computes the summary, if the plugin is loaded.
@@ -201,7 +201,7 @@ pub fn count() -> Script {
 
 /// A `set` that does nothing unless the condition holds: tmux expands an option's name as a format, and with `-q` it
 /// ignores an empty name, as it ignores a target that is gone.
-fn set_if(condition: &str, flags: &[&str], option: &str, value: &[&str]) -> Script {
+pub fn set_if(condition: &str, flags: &[&str], option: &str, value: &[&str]) -> Script {
     Script::of([&["set", "-q"], flags, &[&when(condition, option, "")], value].concat())
 }
 
@@ -236,6 +236,10 @@ pub fn viewers() -> String {
 /// Has tmux start `claude-status refresh`, with arguments that it expands now.
 pub fn refresh(arguments: &str) -> Script {
     Script::of(["run", "-b", &format!("{} {arguments} >/dev/null 2>&1; true", expanded(REFRESH))])
+}
+
+fn layout_if_split() -> String {
+    when(&equal("#{window_panes}", "1"), "", "#{window_layout}")
 }
 
 fn pane_states() -> String {

@@ -1,7 +1,7 @@
 //! What an attached client really draws.
 
 use claude_status::state::Badge;
-use support::{Terminal, on_every_tmux, wait_for};
+use support::{Server, Terminal, claude_status, on_every_tmux, wait_for};
 
 use crate::fake::{loaded, run};
 
@@ -50,6 +50,19 @@ fn a_client_without_utf8_gets_ascii() {
         modern.wait_for_status("1:one ❓  2:two busy");
         server.run(&["set", "-g", "@claude_badge_ascii", "on"]);
         modern.wait_for_status("1:one [?]");
+        server.run(&["set", "-g", "@claude_badge_ascii", "off"]);
+        modern.wait_for_status("1:one ❓");
+        plain.wait_for_status("1:one [?]");
+    });
+}
+
+#[test]
+fn ascii_can_be_asked_for_after_the_plugin_in_tmux_conf() {
+    on_every_tmux(|home| {
+        let config = format!("run '{} load'\nset -g @claude_badge_ascii on", claude_status().display());
+        let server = Server::with_config(home, &config);
+        run(&server.new_window("one"), "ask");
+        server.attach().wait_for_status("1:one [?]");
     });
 }
 

@@ -45,6 +45,8 @@ fn the_badge_follows_its_pane() {
             wait_for(command, words, |line| line == tabs);
         };
         expect("break-pane -d -n c -s IT", "0:home 1:a 2:b 3:c ❓");
+        expect("swap-pane -d -s IT -t %0", "0:home ❓ 1:a 2:b 3:c");
+        expect("swap-pane -d -s IT -t %0", "0:home 1:a 2:b 3:c ❓");
         expect("join-pane -d -s IT -t a", "0:home 1:a ❓ 2:b");
         expect(&format!("swap-pane -d -s IT -t {}", partner.id()), "0:home 1:a 2:b ❓");
         expect(&format!("swap-pane -s IT -t {}", a.id()), "0:home 1:a ❓ 2:b");

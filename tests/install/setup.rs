@@ -15,8 +15,8 @@ pub fn json_in(path: &Path) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
-fn all_settings(server: &Server) -> [String; 5] {
-    ["show-options -g", "show-options -gw", "show-hooks -g", "show-hooks -gw", "list-keys"]
+fn all_settings(server: &Server) -> [String; 6] {
+    ["show-options -s", "show-options -g", "show-options -gw", "show-hooks -g", "show-hooks -gw", "list-keys"]
         .map(|command| server.run(&command.split(' ').collect::<Vec<_>>()))
 }
 

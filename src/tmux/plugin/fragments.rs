@@ -2,7 +2,10 @@
 
 use super::names::{BADGE_FORMAT, PANE_BADGE_FORMAT, SESSION_BADGE_FORMAT, SUMMARY_FORMAT};
 use crate::state::Badge;
-use crate::tmux::format::{each_own_window, equal, expanded, expanded_twice, is_one_of, matches, var, when};
+use crate::tmux::format::{
+    differ, each_own_window, equal, expanded, expanded_twice, is_one_of, matches, var, when,
+};
+use crate::tmux::script::Script;
 use crate::tmux::states::{
     self, ALL_STATES, ALL_STATES_FORMAT, PANE_STATUS, RANKED_LAYOUT, RANKED_PANES, REFRESH, SUMMARY_COUNTS,
     SUMMARY_COUNTS_FORMAT, WINDOW_STATUS,
@@ -18,17 +21,27 @@ const FOR_SUMMARY: &str = "@claude_for_summary_";
 /// A format: the start of the option name that gives this client its text.
 const TEXT_FOR_CLIENT: &str = "@claude_text_for_client";
 
-const IN_SPLICED_FRAGMENT: &str = "@claude_badge_fmt_auto";
+const FORCE_ASCII: &str = "@claude_badge_ascii";
+
+/// What the fragment that we put into each tab expands. It is a server option, because tmux looks there first.
+pub const TAB_BADGE: &str = "@claude_badge_fmt_auto";
+/// The two values that it can have. The first saves every tab the search for [`FORCE_ASCII`], which few users set.
+const USUAL_TAB_BADGE: &str = "@claude_usual_tab_badge";
+const GENERAL_TAB_BADGE: &str = "@claude_general_tab_badge";
+
 const SESSION_STATES: &str = "@claude_session_states";
 const SWAP_CHECK: &str = "@claude_swap_check";
 
 pub fn all(version: (u32, u32)) -> Vec<(String, String)> {
     let session_state = var(&format!("E;{}:{SESSION_STATES}", states::most_urgent()));
-    let window_badge =
-        lookup(&var(WINDOW_STATUS)) + &if version < (3, 3) { swap_guard() } else { String::new() };
+    let lookup = |state: &str| text_lookup(&equal(&utf8_and_option(), "1."), state);
+    let guard = if version < (3, 3) { swap_guard() } else { String::new() };
+    let window_badge = lookup(&var(WINDOW_STATUS)) + &guard;
+    let usual_badge = text_lookup("client_utf8", &var(WINDOW_STATUS)) + &guard;
     let shared = [
         (BADGE_FORMAT, expanded_twice(WINDOW_STATUS, &window_badge)),
-        (IN_SPLICED_FRAGMENT, window_badge),
+        (USUAL_TAB_BADGE, usual_badge),
+        (GENERAL_TAB_BADGE, window_badge),
         (TEXT_FOR_CLIENT, when(&wants_ascii(), &format!("E:{FOR_ASCII_CLIENT}"), TEXT)),
         (PANE_BADGE_FORMAT, expanded_twice(PANE_STATUS, &lookup(&var(PANE_STATUS)))),
         (SESSION_BADGE_FORMAT, expanded_twice(&expanded(SESSION_STATES), &lookup(&session_state))),
@@ -42,6 +55,12 @@ pub fn all(version: (u32, u32)) -> Vec<(String, String)> {
     shared.into_iter().chain(Badge::ALL.into_iter().flat_map(texts_of)).collect()
 }
 
+/// Gives [`TAB_BADGE`] the value that suits the options. It repaints nothing if it has that value already.
+pub fn choose_tab_badge() -> Script {
+    let wanted = when(FORCE_ASCII, &var(GENERAL_TAB_BADGE), &var(USUAL_TAB_BADGE));
+    states::set_if(&differ(&var(TAB_BADGE), &wanted), &["-sF"], TAB_BADGE, &[&wanted])
+}
+
 /// The leading space sets a badge off from the window's name.
 pub fn default_texts(badge: Badge) -> [(String, String); 2] {
     [
@@ -53,15 +72,18 @@ pub fn default_texts(badge: Badge) -> [(String, String); 2] {
 /// A format: whether the client lacks UTF-8, or `@claude_badge_ascii` is on.
 pub fn wants_ascii() -> String {
     let cases = ["0.", "0.off", "0.0", "0.on", "0.1", "1.on", "1.1", ".on", ".1"];
-    is_one_of("#{client_utf8}.#{@claude_badge_ascii}", &cases)
+    is_one_of(&utf8_and_option(), &cases)
+}
+
+fn utf8_and_option() -> String {
+    format!("#{{client_utf8}}.{}", var(FORCE_ASCII))
 }
 
 /// A format that expands to the format which reads a state's text: `#{@claude_badge_done}` for `done`.
 /// Building the option's name costs a fraction of comparing the state with all seven.
-fn lookup(state: &str) -> String {
+fn text_lookup(is_usual: &str, state: &str) -> String {
     // tmux scans all of a format several times, so the usual case gets a short test of its own.
-    let is_usual = equal("#{client_utf8}.#{@claude_badge_ascii}", "1.");
-    format!("##{{{}{state}#}}", when(&is_usual, TEXT, &expanded(TEXT_FOR_CLIENT)))
+    format!("##{{{}{state}#}}", when(is_usual, TEXT, &expanded(TEXT_FOR_CLIENT)))
 }
 
 fn texts_of(badge: Badge) -> [(String, String); 2] {
@@ -79,15 +101,16 @@ fn texts_of(badge: Badge) -> [(String, String); 2] {
     ]
 }
 
-/// Before tmux 3.3, a swap of two inactive panes fires no hook, so the tab itself has to notice it.
-/// The layout names the panes, and comparing it is much cheaper than a loop over them.
+/// Before tmux 3.3, a swap of two inactive panes fires no hook, so the tab of a split window has to notice it.
 fn swap_guard() -> String {
-    when(&equal("#{window_layout}", &var(RANKED_LAYOUT)), "", &expanded(SWAP_CHECK))
+    when(RANKED_LAYOUT, &expanded(SWAP_CHECK), "")
 }
 
+/// The layout names the panes, and comparing it is much cheaper than a loop over them.
 fn swap_check() -> String {
     // tmux runs the same command at most once a second. The shell comment makes it another one for each layout.
-    format!("#({} >/dev/null 2>&1 ## #{{window_layout}})", expanded(REFRESH))
+    let refresh = format!("#({} >/dev/null 2>&1 ## #{{window_layout}})", expanded(REFRESH));
+    when(&equal("#{window_layout}", &var(RANKED_LAYOUT)), "", &refresh)
 }
 
 /// A format: the states of the panes of a tmux session, one after the other.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::names::CLEAR_ON_VISIT;
-use super::{keys, summary, tabs};
+use super::{fragments, keys, summary, tabs};
 use crate::tmux::format::{
     differ, each_own_window, each_pane, each_session, each_window, equal, expanded, matches, var, when,
 };
@@ -98,6 +98,7 @@ fn all() -> [(&'static str, String); 10] {
     };
     let refresh_soon = || Script::of(["set", "-g", REFRESH_PENDING, "1"]).then(states::refresh(""));
     let refresh_soon_if = |condition: &str| refresh_soon().as_hook_if(&when(REFRESH_PENDING, "", condition));
+    let refresh_for_option = refresh_soon_if(&(tabs::changed() + &summary::is_outdated()));
     [
         ("session-window-changed", view_changed("")),
         // This one also fires when a client attaches, who may be the first that can be told about the keys.
@@ -108,7 +109,7 @@ fn all() -> [(&'static str, String); 10] {
         ("window-pane-changed", window_changed()),
         ("window-linked", window_changed()),
         ("window-unlinked", states::count().to_string()),
-        ("after-set-option", refresh_soon_if(&(tabs::changed() + &summary::is_outdated()))),
+        ("after-set-option", format!("{refresh_for_option} ;{}", fragments::choose_tab_badge())),
         ("after-bind-key", refresh_soon_if("1")),
         // The two hooks above do not fire before there is a session, and so miss the rest of tmux.conf at the start.
         ("session-created", refresh_soon_if(&equal("#{S:x}", "x"))),

@@ -67,6 +67,7 @@ pub fn unload(server: &Server) -> Result<()> {
         [hooks::REFRESH_PENDING, TRAIL, states::ALL_STATES, states::SUMMARY_COUNTS, states::PANELESS_STATES];
     let ours = formats.iter().map(|(name, _)| name.as_str()).chain(stored);
     server.run(&ours.fold(Script::default(), |all, name| all.and(["set", "-gqu", name])))?;
+    server.run(&Script::of(["set", "-squ", fragments::TAB_BADGE]))?;
     tabs::restore(server)?;
     summary::remove(server)?;
     keys::unbind(server)?;
@@ -96,6 +97,7 @@ fn update(server: &Server) -> Result<()> {
     if !windows.is_empty() {
         server.run(&states::count())?;
     }
+    server.run(&fragments::choose_tab_badge())?;
     tabs::repair(server)?;
     let bindings = server.bindings()?;
     keys::replace_lost(server, &bindings)?;
