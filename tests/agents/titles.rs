@@ -30,11 +30,21 @@ fn spinning(server: &Server, program: &str, name: &str) -> Pane {
 
 /// Writes a thread with this name whose turn has just ended.
 fn end_turn(home: &Home, number: u8, name: &str, error: Value) {
-    let id = format!("00000000-0000-7000-8000-{number:012}");
+    end_turn_after(home, number, name, error, Value::Null);
+}
+
+fn thread_id(number: u8) -> String {
+    format!("00000000-0000-7000-8000-{number:012}")
+}
+
+/// The same, with one more line within the turn.
+fn end_turn_after(home: &Home, number: u8, name: &str, error: Value, work: Value) {
+    let id = thread_id(number);
     let now = jiff::Timestamp::now().to_string();
     let payloads = [
         json!({ "cwd": home.root() }),
         json!({ "type": "task_started" }),
+        work,
         json!({ "type": "task_complete", "error": error }),
     ];
     let lines = payloads.map(|payload| format!("{}\n", json!({ "timestamp": now, "payload": payload })));
@@ -64,6 +74,22 @@ fn a_pane_takes_only_the_outcome_that_is_proved_to_be_its_own() {
     }
     wait_for_eq("the badges", || panes.each_ref().map(Pane::badge), cases.map(|(_, badge)| badge));
     stays(Duration::from_millis(300), "the other program's badge", || other_program.badge(), "");
+}
+
+#[test]
+fn a_subagent_counts_before_its_rollout_is_written() {
+    let home = Home::new();
+    let server = server(&home);
+    let pane = spinning(&server, "codex", "lead");
+    pane.wait_for_badge("running");
+    let call = json!({ "type": "CollabAgentToolCall", "tool": "spawn_agent", "receiver_thread_ids": [thread_id(2)] });
+    let now = claude_status::system::now();
+    let spawn = json!({ "type": "item_completed", "item": call, "started_at_ms": now });
+    end_turn_after(&home, 1, "lead", Value::Null, spawn);
+    pane.enter("title 'lead | project'");
+    pane.wait_for_badge("shells");
+    end_turn(&home, 2, "helper", Value::Null);
+    pane.wait_for_badge("done");
 }
 
 #[test]

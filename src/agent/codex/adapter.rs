@@ -219,6 +219,9 @@ impl Source for Codex {
         if self.busy_since.is_none() && self.threads.iter().all(|thread| thread.turn.ended.is_some()) {
             self.send_tasks(feed);
         }
+        if self.threads.iter().any(Thread::awaits_rollout) {
+            feed.read_again = Some(feed.now + SEARCH_INTERVAL);
+        }
         let own = self.threads.first().filter(|_| self.threads.len() == 1);
         conversation.id = own.map(|thread| thread.id().to_owned());
         conversation.transcript = own.map(|thread| thread.path().to_owned());

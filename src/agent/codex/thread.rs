@@ -11,9 +11,12 @@ use crate::agent::log_file::LogFile;
 use crate::agent::signal::text_at;
 use crate::agent::timestamp;
 use crate::state::Millis;
+use crate::system;
 
 /// How much of a rollout is read when it is first met.
 const RECENT_BYTES: u64 = 4 << 20;
+/// How long after a subagent's start its rollout may yet appear.
+const ROLLOUT_TIMEOUT: Millis = 30_000;
 const LINES: [&str; 7] = [
     r#""task_started""#,
     r#""task_complete""#,
@@ -36,6 +39,14 @@ pub struct Thread {
     interrupted_shells: HashSet<String>,
     /// Those that are at work.
     subagents: Vec<Thread>,
+    /// Those whose rollouts have yet to appear. On a busy machine, that can be after this thread's turn has ended.
+    starting_subagents: Vec<Spawn>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Spawn {
+    id: String,
+    at: Millis,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -69,7 +80,12 @@ impl Thread {
     }
 
     pub fn subagents(&self) -> usize {
-        self.subagents.len()
+        self.subagents.len() + self.starting_subagents.len()
+    }
+
+    /// Whether a file is missing that cannot be watched, because its name is not known.
+    pub fn awaits_rollout(&self) -> bool {
+        !self.starting_subagents.is_empty()
     }
 
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
@@ -81,15 +97,22 @@ impl Thread {
         rollout.read(&LINES, |line| {
             let at = timestamp::parse_millis(text_at(line, "/timestamp")).map_or(0, |at| at as Millis);
             if at >= self.since {
-                self.take(&line["payload"], at, home);
+                self.take(&line["payload"], at);
             }
         });
         self.rollout = rollout;
+        for spawn in std::mem::take(&mut self.starting_subagents) {
+            match home.rollout_of(&spawn.id) {
+                Some(rollout) => self.subagents.push(Self::new(rollout, spawn.at)),
+                None if system::now() < spawn.at + ROLLOUT_TIMEOUT => self.starting_subagents.push(spawn),
+                None => {}
+            }
+        }
         self.subagents.iter_mut().for_each(|subagent| subagent.read(home));
         self.subagents.retain(|subagent| subagent.turn.ended.is_none());
     }
 
-    fn take(&mut self, payload: &Value, at: Millis, home: &Home) {
+    fn take(&mut self, payload: &Value, at: Millis) {
         let call = text_at(payload, "/call_id");
         match (text_at(payload, "/type"), text_at(payload, "/name")) {
             ("task_started", _) => {
@@ -110,7 +133,7 @@ impl Thread {
             }
             ("function_call", "request_user_input") => self.turn.question = Some(call.into()),
             ("function_call_output", _) => self.take_result(call, text_at(payload, "/output"), at),
-            ("item_completed", _) => self.take_item(payload, home),
+            ("item_completed", _) => self.take_item(payload),
             _ => {}
         }
     }
@@ -133,7 +156,7 @@ impl Thread {
         }
     }
 
-    fn take_item(&mut self, payload: &Value, home: &Home) {
+    fn take_item(&mut self, payload: &Value) {
         let item = &payload["item"];
         match text_at(item, "/type") {
             "Plan" => self.turn.outcome = "plan".into(),
@@ -142,12 +165,13 @@ impl Thread {
                 self.interrupted_shells.remove(text_at(item, "/id"));
             }
             "CollabAgentToolCall" if matches!(text_at(item, "/tool"), "spawn_agent" | "send_input") => {
-                let since = payload["started_at_ms"].as_u64().unwrap_or(self.since);
+                let at = payload["started_at_ms"].as_u64().unwrap_or(self.since);
                 for id in
                     item["receiver_thread_ids"].as_array().into_iter().flatten().filter_map(Value::as_str)
                 {
                     self.subagents.retain(|subagent| subagent.id() != id);
-                    self.subagents.extend(home.rollout_of(id).map(|rollout| Self::new(rollout, since)));
+                    self.starting_subagents.retain(|spawn| spawn.id != id);
+                    self.starting_subagents.push(Spawn { id: id.into(), at });
                 }
             }
             _ => {}
