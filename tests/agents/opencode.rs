@@ -45,12 +45,6 @@ fn script(word: &str, gate: &str) -> Vec<Reply> {
     }
 }
 
-fn interrupt(opencode: &Session) {
-    opencode.key("Escape");
-    opencode.pane.wait_for_text("again to interrupt");
-    opencode.key("Escape");
-}
-
 #[test]
 fn approval_refusal_error_and_kill() {
     let Some(lab) = Lab::new(&OPENCODE) else { return };
@@ -82,19 +76,19 @@ fn every_other_transition() {
     let mut opencode = Session::start(&lab, &format!("{experiments} opencode"));
     opencode.prompt("hold");
     opencode.expect_dialog("Thinking.", "running");
-    interrupt(&opencode);
+    opencode.escape_twice();
     opencode.expect("none");
 
     opencode.prompt("ask");
     opencode.expect_dialog(PERMISSION, "question");
     opencode.key("Enter");
     opencode.expect("running");
-    interrupt(&opencode);
+    opencode.escape_twice();
     opencode.expect("none");
 
     opencode.prompt("retry");
     opencode.expect_dialog("attempt #2", "running");
-    interrupt(&opencode);
+    opencode.escape_twice();
     opencode.expect("none");
 
     opencode.prompt("question");

@@ -65,10 +65,23 @@ impl<'a> Session<'a> {
         self.pane.keys(&[key]);
     }
 
+    /// For an agent that asks for a second Esc. On a busy machine it can come too late, and both are pressed again.
     pub fn escape_twice(&self) {
-        self.key("Escape");
-        self.pane.wait_for_text("again");
-        self.key("Escape");
+        let shows_soon = |is_wanted: fn(&str) -> bool| {
+            let start = Instant::now();
+            while !is_wanted(&self.pane.screen()) && start.elapsed() < Duration::from_secs(4) {
+                sleep(Duration::from_millis(20));
+            }
+            is_wanted(&self.pane.screen())
+        };
+        let interrupt = || {
+            self.key("Escape");
+            shows_soon(|screen| screen.contains("again")) && {
+                self.key("Escape");
+                shows_soon(|screen| !screen.contains("again") && !screen.contains("esc interrupt"))
+            }
+        };
+        wait_for("the agent to stop", || (interrupt(), self.pane.screen()), |(has_stopped, _)| *has_stopped);
     }
 
     /// Waits for a dialog and its badge.
