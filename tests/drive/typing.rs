@@ -63,6 +63,42 @@ fn commands_run_when_asked_for() {
 }
 
 #[test]
+fn a_slow_clear_is_over_before_the_next_prompt_is_typed() {
+    for version in [None, Some("2.1.220")] {
+        let home = Home::new();
+        let slow_hook =
+            json!([{ "matcher": "clear", "hooks": [{ "type": "command", "command": "sleep 1" }] }]);
+        let claude =
+            Claude::scripted(&home, []).with_settings(json!({ "hooks": { "SessionStart": slow_hook } }));
+        let rig = Rig::around(home, version.into_iter().fold(claude, Claude::with_version));
+        let pane = rig.start("w");
+        pane.type_text("half typed");
+        pane.wait_for_text("half typed");
+        rig.run(&["send", "w", "--command", "/clear"]).text();
+        let status_files = std::fs::read_dir(rig.home.path(".claude/sessions")).unwrap().flatten();
+        let status =
+            status_files.map(|it| it.path()).find(|it| it.extension().is_some_and(|it| it == "json"));
+        assert!(!std::fs::read_to_string(status.unwrap()).unwrap().contains(r#""busy""#), "{version:?}");
+        rig.ask("next");
+        assert_eq!((rig.copies_of("next"), rig.copies_of("half typed")), (1, 0), "{version:?}");
+        pane.wait_for_text("half typed");
+    }
+}
+
+#[test]
+fn a_draft_that_the_user_has_stashed_stays_out_of_the_prompt() {
+    let rig = Rig::scripted([]);
+    let pane = rig.start("w");
+    pane.type_text("half typed");
+    pane.wait_for_text("half typed");
+    pane.keys(&["C-s"]);
+    pane.wait_until_gone("half typed");
+    rig.ask("next");
+    assert_eq!(rig.copies_of("next"), 1);
+    pane.wait_for_text("half typed");
+}
+
+#[test]
 fn a_draft_survives_and_other_panes_get_nothing() {
     let home = Home::new();
     let claude = Claude::scripted(&home, []).with_state(json!({ "editorMode": "vim" }));

@@ -9,7 +9,7 @@ use super::driver::Driver;
 use super::job::Job;
 use super::keyboard::{self, HeldSignals, Keyboard, REACTION_TIMEOUT};
 use super::outcome::Outcome;
-use super::progress::Progress;
+use super::progress::{Progress, read_status_file};
 use super::report::Report;
 use super::transcript::{Transcript, TranscriptLine};
 use super::typing::{self, Submission, Whereabouts};
@@ -19,6 +19,7 @@ use crate::agent::claude::keys::KeyAction;
 use crate::agent::claude::prompt::Prompt;
 use crate::agent::claude::screen::last_panel;
 use crate::sessions::core::session::Session;
+use crate::state::Activity;
 use crate::text;
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(50);
@@ -67,6 +68,12 @@ pub fn submit(driver: &mut Driver, prompt: &Prompt) -> Result<Option<Job>> {
     Ok(start.map(|start| Job::new(receipt.transcript, receipt.lines.split_off(start))))
 }
 
+/// `/clear` names its new conversation before it is done. A prompt that is typed in between can stay in the box after
+/// it is submitted, or be mixed with a draft that comes back.
+fn is_busy(session: &Session) -> bool {
+    read_status_file(session).and_then(|file| file.status()).is_some_and(|it| it.activity == Activity::Busy)
+}
+
 /// The evidence of what became of a submitted prompt.
 struct Receipt<'a> {
     prompt: &'a Prompt,
@@ -98,7 +105,7 @@ impl Receipt<'_> {
             self.is_heard |= progress.prompted >= Some(self.submission.time);
             let has_switched =
                 driver.session.id != self.session_id || progress.has_dialog && !progress.in_turn;
-            if self.prompt.is_command && has_switched {
+            if self.prompt.is_command && has_switched && (self.is_heard || !is_busy(&driver.session)) {
                 return Ok(None);
             }
             let whereabouts = match self.is_heard || start.elapsed() < LOOK_INTERVAL {

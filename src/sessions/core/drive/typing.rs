@@ -21,6 +21,8 @@ use crate::tmux::input::Screen;
 
 /// How long a session that has just started or closed a dialog gets to draw its box.
 const DRAW_TIMEOUT: Duration = Duration::from_secs(3);
+/// How long after the end of a command Claude Code may take to put a stashed draft back.
+const UNSTASH_TIMEOUT: Duration = Duration::from_secs(1);
 /// Claude Code ignores the key that confirms a reviewed prompt if it comes at once.
 const REVIEW_DELAY: Duration = Duration::from_millis(500);
 /// How long a prompt may stay in the box after Claude Code has reacted to the submit key in some other way.
@@ -135,7 +137,13 @@ fn paste(
 
 /// Returns the screen with the empty box, and whether a draft had to be put aside.
 fn empty_box(keyboard: &Keyboard) -> Result<(Screen, bool)> {
-    let found = wait_for_box(keyboard, DRAW_TIMEOUT, |found| found.content != BoxContent::Unclear)?;
+    let find_box = || wait_for_box(keyboard, DRAW_TIMEOUT, |found| found.content != BoxContent::Unclear);
+    let mut found = find_box()?;
+    if found.as_ref().is_some_and(|(_, found)| found.content == BoxContent::Empty && found.has_stash) {
+        // A draft that came back while we type would be submitted with the prompt.
+        wait_for_box(keyboard, UNSTASH_TIMEOUT, |found| found.content != BoxContent::Empty)?;
+        found = find_box()?;
+    }
     let Some((screen, found)) = found else {
         let screen = keyboard.look()?;
         ensure!(screen.rows() >= FEWEST_ROWS, "the pane is too low to show the prompt box; enlarge it");
