@@ -67,10 +67,13 @@ pub fn count_messages(updates: Sender<Update>) -> mpsc::Sender<Vec<(PathBuf, u64
             let start = Instant::now();
             let mut counts = Vec::new();
             for (transcript, size) in wanted.into_iter().take_while(|_| start.elapsed() < FRAME) {
-                let counter =
-                    counters.entry(transcript.clone()).or_insert_with(|| MessageCounter::new(&transcript));
+                let mut counter =
+                    counters.remove(&transcript).unwrap_or_else(|| MessageCounter::new(&transcript));
                 let messages = counter.count().unwrap_or(0);
-                counted_sizes.insert(transcript.clone(), size);
+                // A counter holds every message's id, so it is kept only for a transcript that has been seen to grow.
+                if counted_sizes.insert(transcript.clone(), size).is_some() {
+                    counters.insert(transcript.clone(), counter);
+                }
                 counts.push((transcript, MessageCount { messages, size }));
             }
             if !counts.is_empty() {
