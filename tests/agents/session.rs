@@ -67,18 +67,11 @@ impl<'a> Session<'a> {
 
     /// For an agent that asks for a second Esc. On a busy machine it can come too late, and both are pressed again.
     pub fn escape_twice(&self) {
-        let shows_soon = |is_wanted: fn(&str) -> bool| {
-            let start = Instant::now();
-            while !is_wanted(&self.pane.screen()) && start.elapsed() < Duration::from_secs(4) {
-                sleep(Duration::from_millis(20));
-            }
-            is_wanted(&self.pane.screen())
-        };
         let interrupt = || {
             self.key("Escape");
-            shows_soon(|screen| screen.contains("again")) && {
+            self.shows_soon(|screen| screen.contains("again")) && {
                 self.key("Escape");
-                shows_soon(|screen| !screen.contains("again") && !screen.contains("esc interrupt"))
+                self.shows_soon(|screen| !screen.contains("again") && !screen.contains("esc interrupt"))
             }
         };
         wait_for("the agent to stop", || (interrupt(), self.pane.screen()), |(has_stopped, _)| *has_stopped);
@@ -172,14 +165,22 @@ impl<'a> Session<'a> {
         let typed = self.pane.screen();
         for _ in 0..5 {
             self.key("Enter");
-            let start = Instant::now();
-            while start.elapsed() < Duration::from_secs(4) {
-                if self.pane.screen() != typed {
-                    return;
-                }
-                sleep(Duration::from_millis(50));
+            if self.shows_soon(|screen| screen != typed) {
+                return;
             }
         }
+    }
+
+    /// Unlike a wait, this does not fail the test, so that a key can be pressed again.
+    fn shows_soon(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        let start = Instant::now();
+        while start.elapsed() < Duration::from_secs(4) {
+            if is_wanted(&self.pane.screen()) {
+                return true;
+            }
+            sleep(Duration::from_millis(20));
+        }
+        false
     }
 
     /// An Enter that comes with the text would count as pasted.

@@ -30,7 +30,7 @@ fn spinning(server: &Server, program: &str, name: &str) -> Pane {
 
 /// Writes a thread with this name whose turn has just ended.
 fn end_turn(home: &Home, number: u8, name: &str, error: Value) {
-    end_turn_after(home, number, name, error, Value::Null);
+    end_turn_with_line(home, number, name, error, Value::Null);
 }
 
 fn thread_id(number: u8) -> String {
@@ -38,7 +38,7 @@ fn thread_id(number: u8) -> String {
 }
 
 /// The same, with one more line within the turn.
-fn end_turn_after(home: &Home, number: u8, name: &str, error: Value, work: Value) {
+fn end_turn_with_line(home: &Home, number: u8, name: &str, error: Value, work: Value) {
     let id = thread_id(number);
     let now = jiff::Timestamp::now().to_string();
     let payloads = [
@@ -85,7 +85,7 @@ fn a_subagent_counts_before_its_rollout_is_written() {
     let call = json!({ "type": "CollabAgentToolCall", "tool": "spawn_agent", "receiver_thread_ids": [thread_id(2)] });
     let now = claude_status::system::now();
     let spawn = json!({ "type": "item_completed", "item": call, "started_at_ms": now });
-    end_turn_after(&home, 1, "lead", Value::Null, spawn);
+    end_turn_with_line(&home, 1, "lead", Value::Null, spawn);
     pane.enter("title 'lead | project'");
     pane.wait_for_badge("shells");
     end_turn(&home, 2, "helper", Value::Null);

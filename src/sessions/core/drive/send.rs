@@ -68,8 +68,7 @@ pub fn submit(driver: &mut Driver, prompt: &Prompt) -> Result<Option<Job>> {
     Ok(start.map(|start| Job::new(receipt.transcript, receipt.lines.split_off(start))))
 }
 
-/// `/clear` names its new conversation before it is done. A prompt that is typed in between can stay in the box after
-/// it is submitted, or be mixed with a draft that comes back.
+/// Whether Claude Code's own status file says so.
 fn is_busy(session: &Session) -> bool {
     read_status_file(session).and_then(|file| file.status()).is_some_and(|it| it.activity == Activity::Busy)
 }
@@ -105,6 +104,8 @@ impl Receipt<'_> {
             self.is_heard |= progress.prompted >= Some(self.submission.time);
             let has_switched =
                 driver.session.id != self.session_id || progress.has_dialog && !progress.in_turn;
+            // `/clear` names its new conversation before it is done. A prompt that is typed in between can stay in the
+            // box after it is submitted, or be mixed with a draft that comes back.
             if self.prompt.is_command && has_switched && (self.is_heard || !is_busy(&driver.session)) {
                 return Ok(None);
             }
